@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sennit.core.sources import Lines
+from sennit.core.types.sources import Lines
 
 TOP = 10
 

@@ -20,10 +20,10 @@ from statistics import median, quantiles
 import psutil
 
 from sennit import Sennit
+from sennit.code.parsing import read_code
+from sennit.code.parsing.file_names import language_of
+from sennit.code.parsing.grammars import GRAMMARS
 from sennit.core.errors import UnreadableError
-from sennit.readers.code import read_code
-from sennit.readers.code.file_names import language_of
-from sennit.readers.code.grammars import GRAMMARS
 
 WORK = Path(".benchmarks/code-scale")
 MB = 1e6

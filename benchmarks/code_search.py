@@ -19,9 +19,9 @@ from statistics import mean, median
 from benchmarks.code_labels import Question, ndcg, read_questions
 from benchmarks.repositories import Repo, fetch
 from sennit import Sennit
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
+from sennit.models.tokens import TokenCounter
 from sennit.text.stopwords import STOP_WORDS
-from sennit.text.tokens import TokenCounter
 
 WORK = Path(".benchmarks")
 SEARCHES = 300

@@ -18,9 +18,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sennit.core.filters import FOREVER, Lifetime, Scope
-from sennit.core.options import GraphOptions
-from sennit.nodes.knowledge import SUPPORTING_FACTS, SUPPORTING_POSTINGS
+from sennit.core.config.options import GraphOptions
+from sennit.core.types.filters import FOREVER, Lifetime, Scope
+from sennit.nodes.retrieve.knowledge import SUPPORTING_FACTS, SUPPORTING_POSTINGS
 from sennit.stores.knowledge.backend import Edge, Entity, Episode, Mention, Passage, entity_id
 from sennit.stores.knowledge.neo4j import Neo4jBackend
 from sennit.stores.knowledge.sqlite import SqliteBackend

@@ -15,8 +15,8 @@ from statistics import mean
 import numpy as np
 
 from sennit import Sennit
-from sennit.core.filters import Scope
-from sennit.core.options import DEFAULT_GROUP
+from sennit.core.config.options import DEFAULT_GROUP
+from sennit.core.types.filters import Scope
 from sennit.evaluation.datasets import load_dataset
 from sennit.home import open_home
 from sennit.stores.knowledge.backend import Criteria

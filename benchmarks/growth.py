@@ -25,7 +25,7 @@ from benchmarks import timing, vector_recall
 from benchmarks.synthetic import SECTIONS_PER_NOTE, ClusteredVectors, Vault
 from sennit import Sennit
 from sennit.client.base import index
-from sennit.indexing.sync import sync
+from sennit.indexing.files.sync import sync
 
 FOLDER = timing.WORK.resolve() / "growth"
 WARM_UP_QUERIES = 10

@@ -8,7 +8,7 @@ import os
 import re
 import tempfile
 
-from sennit.core.settings import PRESETS
+from sennit.core.config.settings import PRESETS
 from sennit.models import ModelOptions, open_embedder
 
 MODELS = PRESETS["english"]

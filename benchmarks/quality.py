@@ -71,7 +71,7 @@ def indexed_without_context(data: Path, name: str) -> Sennit:
     """Each chunk keeps only its title, as in a plain pipeline."""
     memory = Sennit(WORK / "homes" / f"{name}-no-context", cache=False)
     with patch.multiple(
-        "sennit.indexing.derive",
+        "sennit.indexing.chunks.derive",
         prose_context=lambda source, *_: source.title,
         code_context=lambda *_: "",
         date_words=lambda _: "",

@@ -15,10 +15,10 @@ from pathlib import Path
 import jedi
 
 from benchmarks.repositories import fetch
+from sennit.code.parsing import is_code, read_code
+from sennit.code.references import Dependency, Resolver
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Code
-from sennit.indexing.references import Dependency, Resolver
-from sennit.readers.code import is_code, read_code
+from sennit.core.types.sources import Code
 
 NEEDED_AGREEMENT = 0.9
 # A block for each line, so that no use is merged with another and each can be compared.

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.timing import evenly
-from sennit.indexing.workers import LocalWorkers
+from sennit.indexing.vectors.workers import LocalWorkers
 
 SECTIONS_PER_NOTE = 10
 SENTENCES_PER_SECTION = 4

@@ -10,9 +10,9 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import timing
-from sennit.core.chunks import Chunk
-from sennit.core.filters import Scope
-from sennit.core.settings import PRESETS
+from sennit.core.config.settings import PRESETS
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.filters import Scope
 from sennit.evaluation.datasets import load_dataset
 from sennit.models import ModelOptions, open_embedder
 from sennit.stores import documents

@@ -10,9 +10,9 @@ import click
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from sennit.core.filters import Filter
-from sennit.core.options import SearchDefaults, SearchOptions
-from sennit.core.settings import Settings
+from sennit.core.config.options import SearchDefaults, SearchOptions
+from sennit.core.config.settings import Settings
+from sennit.core.types.filters import Filter
 from sennit.interfaces.cli import cli
 
 DOCS = Path(__file__).parent

@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sennit.client import Sennit
-    from sennit.core.answers import Answer
     from sennit.core.errors import InputError, NotFoundError, SennitError
-    from sennit.core.results import Hit, SearchResult
+    from sennit.core.types.results import Answer, Hit, SearchResult
 
 __all__ = ["Answer", "Hit", "InputError", "NotFoundError", "SearchResult", "Sennit", "SennitError"]
 
 # Loaded on first use, so that `sennit --help` imports no heavy library.
 _MODULES = {
-    "Answer": "core.answers",
+    "Answer": "core.types.results",
     "Sennit": "client",
-    "Hit": "core.results",
-    "SearchResult": "core.results",
+    "Hit": "core.types.results",
+    "SearchResult": "core.types.results",
 }
 
 

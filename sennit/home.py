@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from sennit.core.cache import Cache
-from sennit.core.chunks import Chunk
-from sennit.core.config import gather
+from sennit.core.config.homes import find_home
+from sennit.core.config.layers import gather
+from sennit.core.config.settings import PRESETS, Settings
 from sennit.core.errors import StoreError
-from sennit.core.homes import find_home
-from sennit.core.settings import PRESETS, Settings
+from sennit.core.types.chunks import Chunk
 from sennit.indexing.run import GRAPH_FOLDER, Run
-from sennit.indexing.vector_sets import VectorSets
+from sennit.indexing.vectors.vector_sets import VectorSets
 from sennit.models import ModelOptions, open_chat, open_embedder, open_reranker
 from sennit.models.protocols import ChatModel, Embedder, Reranker, Vectors
+from sennit.models.tokens import TokenCounter
 from sennit.stores.behavior import BehaviorStore
 from sennit.stores.documents import DocumentStore
 from sennit.stores.failures import explain
@@ -26,7 +27,6 @@ from sennit.stores.knowledge.store import KnowledgeStore
 from sennit.stores.ledger import Ledger, chunks, spaces
 from sennit.stores.ledger.spaces import Space
 from sennit.stores.ledger.spending import LedgerMeter
-from sennit.text.tokens import TokenCounter
 
 CACHED_RESULTS = 256
 CACHED_QUERY_VECTORS = 2048

@@ -10,18 +10,17 @@ from typing import Any
 from langchain_core.messages import AIMessageChunk, HumanMessage, convert_to_messages
 
 from sennit.client.searching import Searching
-from sennit.core.answers import Answer
 from sennit.core.bridge import run_sync
 from sennit.core.cache import Cache
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError
-from sennit.core.options import SearchOptions
-from sennit.core.results import SearchResult
+from sennit.core.types.results import Answer, SearchResult
 from sennit.graph.chat import chat_graph
 from sennit.models.protocols import Message
 from sennit.nodes.chat.answer import MAX_HISTORY_TURNS
 from sennit.nodes.chat.turns import recall, turns_of
-from sennit.nodes.plain_state import from_plain
-from sennit.nodes.plan import check_query
+from sennit.nodes.plan.node import check_query
+from sennit.nodes.shared.plain_state import from_plain
 
 OPEN_THREADS = 1000
 MAX_THREAD_CHARS = 200

@@ -12,14 +12,14 @@ from typing import Any, ParamSpec, Self, TypeVar
 
 from langsmith import tracing_context
 
+from sennit.core.config.options import check_group
+from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, SennitError
-from sennit.core.options import check_group
-from sennit.core.reports import IndexReport, Progress
-from sennit.core.settings import Settings
+from sennit.core.types.reports import IndexReport, Progress
 from sennit.graph.indexing import Depth, IndexingContext, indexing_graph
 from sennit.home import Home, open_home
 from sennit.indexing.run import Run
-from sennit.nodes.own_retrievers import Retriever
+from sennit.nodes.retrieve.own_retrievers import Retriever
 
 P = ParamSpec("P")
 T = TypeVar("T")

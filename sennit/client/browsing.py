@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from sennit.client.base import Base, threaded
-from sennit.core.chunks import Chunk
 from sennit.core.errors import NotFoundError, SennitError
-from sennit.core.reports import Document, SourceInfo, Status
-from sennit.core.sources import Source
-from sennit.indexing.derive import readable
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.reports import Document, SourceInfo, Status
+from sennit.core.types.sources import Source
+from sennit.indexing.chunks.derive import readable
 from sennit.stores.ledger import chunks, events, files, queue, sources
 from sennit.stores.ledger.migrations import current_format
 

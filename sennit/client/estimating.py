@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sennit.client.base import Base, threaded
 from sennit.client.writing import PathLike, resolved
 from sennit.indexing.enrichment.estimate import Estimate, estimate
-from sennit.indexing.sync import sync
+from sennit.indexing.files.sync import sync
 
 
 class Estimating(Base):

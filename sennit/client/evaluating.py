@@ -10,11 +10,11 @@ from typing import Any, Self
 from sennit.client.base import threaded
 from sennit.client.searching import Searching
 from sennit.client.writing import Writing
+from sennit.core.config.options import DEFAULT_GROUP
+from sennit.core.config.weights import Weights
 from sennit.core.errors import InputError
 from sennit.core.ids import digest
-from sennit.core.options import DEFAULT_GROUP
-from sennit.core.reports import Progress
-from sennit.core.weights import Weights
+from sennit.core.types.reports import Progress
 from sennit.evaluation import tuned_file
 from sennit.evaluation.datasets import Dataset, Query, Split, load_dataset
 from sennit.evaluation.feedback import labelled

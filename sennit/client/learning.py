@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import Any, cast
 
 from sennit.client.base import Base, threaded
-from sennit.core.chunks import Chunk
 from sennit.core.errors import InputError, ModelError
-from sennit.core.events import Card, Event, Rating, read_event
 from sennit.core.fields import Moment
-from sennit.core.times import parse_time
-from sennit.nodes.hits import whole_hit
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.events import Card, Event, Rating
+from sennit.nodes.pack.hits import whole_hit
+from sennit.stores.behavior.event_input import read_event
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.questions import Embedding, judged_query
 from sennit.stores.behavior.review_log import read_reviews
 from sennit.stores.behavior.schedule import Schedule
 from sennit.stores.behavior.subjects import attached, passages_of
 from sennit.stores.ledger import vectors
+from sennit.text.times import parse_time
 
 PASSAGES_PER_CARD = 3
 QUERIES_EMBEDDED_AT_ONCE = 100

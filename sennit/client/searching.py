@@ -9,15 +9,16 @@ from typing import Any
 
 from sennit.client.base import Base, threaded
 from sennit.core.bridge import run_sync
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import NotFoundError
-from sennit.core.graph_results import GraphResult
-from sennit.core.options import SearchOptions
-from sennit.core.results import SearchResult
+from sennit.core.types.graph_results import GraphResult
+from sennit.core.types.results import SearchResult
 from sennit.graph.retrieval import retrieval_graph
-from sennit.nodes.entities import find_entities
-from sennit.nodes.knowledge import search_graph
-from sennit.nodes.pack import NOTHING_FOUND
-from sennit.nodes.plan import check_query, first_plan
+from sennit.nodes.pack.node import NOTHING_FOUND
+from sennit.nodes.plan.entities import find_entities
+from sennit.nodes.plan.node import check_query, first_plan
+from sennit.nodes.plan.scope import scope_of
+from sennit.nodes.retrieve.knowledge import search_graph
 from sennit.stores.ledger import chunks
 
 CACHE_SECONDS = 300
@@ -60,7 +61,7 @@ class Searching(Base):
         Takes `group`, `as_of`, `filter` and the options of `GraphOptions`.
         """
         home, chosen = self._home, self._graph_options({"history": True, **options})
-        scope = chosen.scope(datetime.now(home.zone), home.zone)
+        scope = scope_of(chosen, datetime.now(home.zone), home.zone)
         with home.ledger.read() as db:
             filled = chunks.exist(db, scope.groups)
         if not filled or not (centers := find_entities(home, entity, scope)):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sennit.client.base import Base, index, threaded
 from sennit.core.errors import InputError, ModelError, NotFoundError
-from sennit.core.reports import IndexReport, Progress
-from sennit.indexing import doctor, forgetting, transfer, upkeep
-from sennit.indexing.doctor import Checkup
+from sennit.core.types.reports import IndexReport, Progress
 from sennit.indexing.run import Run
+from sennit.indexing.upkeep import doctor, forgetting, tidying, transfer
+from sennit.indexing.upkeep.doctor import Checkup
 from sennit.stores.ledger import events, queue, sources
 
 
@@ -49,7 +49,7 @@ class Upkeep(Base):
         """Remake LanceDB and the graph from the ledger."""
         with self._writer(progress) as run:
             run.needs_graph = True
-            index(run, upkeep.request_rebuild)
+            index(run, tidying.request_rebuild)
         return run.report
 
     def doctor(self, *, progress: Progress | None = None) -> Checkup:

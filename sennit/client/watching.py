@@ -11,13 +11,13 @@ from pathlib import Path
 from sennit.client.base import Base, index
 from sennit.client.writing import PathLike, resolved
 from sennit.core.errors import NotFoundError, SennitError
-from sennit.core.reports import IndexReport, Progress, Spending
+from sennit.core.types.reports import IndexReport, Progress, Spending
 from sennit.graph.indexing import Depth
-from sennit.indexing.changes import changes
+from sennit.indexing.files.changes import changes
+from sennit.indexing.files.survey import survey
+from sennit.indexing.files.sync import sync
 from sennit.indexing.run import Run
-from sennit.indexing.survey import survey
-from sennit.indexing.sync import sync
-from sennit.indexing.turns import Turns
+from sennit.indexing.time_slices import TimeSlices
 from sennit.stores.ledger import queue
 
 FIRST_RETRY_SECONDS = 1.0
@@ -110,7 +110,7 @@ class _Watch:
     """The ledger's, when the watch last looked for work that others left undone."""
     reading: _Retry = field(default_factory=_Retry)
     finishing: _Retry = field(default_factory=_Retry)
-    turns: Turns = field(default_factory=Turns)
+    slices: TimeSlices = field(default_factory=TimeSlices)
 
     def reports(self) -> Generator[IndexReport, None, None]:
         with closing(changes(self.paths, self.client.home)) as ticks:
@@ -165,7 +165,7 @@ class _Watch:
         return [path for path in self.paths if path not in missing]
 
     def _finish(self) -> None:
-        """One turn at the work that waits in the ledger, whoever left it there."""
+        """One slice of the work that waits in the ledger, whoever left it there."""
         ledger = self.client._home.ledger
         if not self.backlog and self.revision != (revision := ledger.counters()["revision"]):
             self.revision = revision
@@ -188,7 +188,7 @@ class _Watch:
 
             run.progress, before = progress, client._home.meter.spent()
             try:
-                with nullcontext() if depth == "quick" else self.turns.take(run):
+                with nullcontext() if depth == "quick" else self.slices.take(run):
                     index(run, read, depth)
             finally:
                 run.report.spending = client._home.meter.spent(before)

@@ -8,13 +8,14 @@ from typing import Any
 
 from sennit.client.base import Base, index, threaded
 from sennit.core.errors import InputError
-from sennit.core.reports import IndexReport, Progress
-from sennit.core.sources import Source
-from sennit.indexing import embedding, intake
-from sennit.indexing.ray_workers import ray_workers
+from sennit.core.types.reports import IndexReport, Progress
+from sennit.core.types.sources import Source
+from sennit.indexing import intake
+from sennit.indexing.files.sync import sync
+from sennit.indexing.files.vaults import cloud_synced
 from sennit.indexing.run import Run
-from sennit.indexing.sync import sync
-from sennit.indexing.vaults import cloud_synced
+from sennit.indexing.vectors import embedding
+from sennit.indexing.vectors.ray_workers import ray_workers
 from sennit.readers.records import read_record
 from sennit.stores.ledger.sources import ADDED
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sennit.core.events import Event
+from sennit.core.types.events import Event
 from sennit.evaluation.datasets import Query
 
 MAX_QUERIES = 1000

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from sennit.core.config import TUNED_FILE, merged
+from sennit.core.config.layers import TUNED_FILE, merged
 from sennit.evaluation.tuning import flat, nested
 
 _HEADER = (

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from sennit.core.config.weights import Weights
 from sennit.core.errors import InputError
 from sennit.core.ids import digest
-from sennit.core.plain import Plain
-from sennit.core.reports import Progress
-from sennit.core.weights import Weights
+from sennit.core.types.plain import Plain
+from sennit.core.types.reports import Progress
 from sennit.evaluation.datasets import Query
 from sennit.evaluation.fitting import CUT_OFF, FACTORS, Ranking, Scored, fit
 from sennit.evaluation.metrics import ndcg

@@ -16,16 +16,16 @@ from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite
 
 from sennit.core.bridge import run_sync
-from sennit.core.config import merged
+from sennit.core.config.layers import merged
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError
-from sennit.core.options import SearchOptions
 from sennit.graph.schemas import context_options, context_value
 from sennit.home import Home, open_home
-from sennit.nodes import trace
-from sennit.nodes.plain_state import is_plain, plain, typed
-from sennit.nodes.plan import plan
-from sennit.nodes.retrieve import Store, retrieve
-from sennit.nodes.state import RetrievalState, Update
+from sennit.nodes.plan.node import plan
+from sennit.nodes.retrieve.node import Store, retrieve
+from sennit.nodes.shared import trace
+from sennit.nodes.shared.plain_state import is_plain, plain, typed
+from sennit.nodes.shared.state import RetrievalState, Update
 
 Step = Callable[[RetrievalState, Home], Update | Awaitable[Update]]
 Work = Callable[[Any, Home, object], Coroutine[Any, Any, Update]]

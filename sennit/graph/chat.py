@@ -10,8 +10,9 @@ from langchain_core.messages import BaseMessage
 from langgraph.config import get_config
 from langgraph.graph import END, START, StateGraph
 
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import SennitError
-from sennit.core.options import SearchOptions
+from sennit.core.threads import in_own_thread
 from sennit.graph.binding import Binding
 from sennit.graph.indexing import IndexingContext, indexing_graph
 from sennit.graph.schemas import ChatContext, context_options, context_value
@@ -23,8 +24,7 @@ from sennit.nodes.chat.resolve import resolve
 from sennit.nodes.chat.state import ChatInput, ChatState
 from sennit.nodes.chat.turns import records_of
 from sennit.nodes.chat.usage import record_use
-from sennit.nodes.state import Update
-from sennit.nodes.threads import in_own_thread
+from sennit.nodes.shared.state import Update
 from sennit.readers.records import read_record
 from sennit.stores.ledger.sources import ADDED
 

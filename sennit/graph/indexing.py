@@ -17,10 +17,13 @@ from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
 
 from sennit.core.errors import StoreError
-from sennit.indexing import forgetting, keywords, naming, steps, upkeep
-from sennit.indexing.embedding import embed, enrol
+from sennit.indexing import steps
+from sennit.indexing.chunks import keywords
 from sennit.indexing.enrichment import enrich
+from sennit.indexing.entities import naming
 from sennit.indexing.run import Run
+from sennit.indexing.upkeep import forgetting, tidying
+from sennit.indexing.vectors.embedding import embed, enrol
 
 Depth = Literal["quick", "no_models", "full"]
 
@@ -51,7 +54,7 @@ def indexing_graph() -> Any:
         "count": keywords.count,
         "name": naming.name,
         "link": steps.link,
-        "tidy": upkeep.tidy,
+        "tidy": tidying.tidy,
         "purge": forgetting.purge,
     }.items():
         builder.add_node(name, _timed(name, step))

@@ -17,16 +17,16 @@ from sennit.core.errors import InputError
 from sennit.graph.binding import Binding
 from sennit.graph.schemas import RetrievalChannels, RetrievalContext, RetrievalInput
 from sennit.home import Home
-from sennit.nodes.behavior import BEHAVIOR
-from sennit.nodes.documents import DOCUMENTS
-from sennit.nodes.expand import expand
-from sennit.nodes.fuse import LISTS, cascade, rrf, weighted
-from sennit.nodes.grade import grade
-from sennit.nodes.knowledge import GRAPH
-from sennit.nodes.own_retrievers import Retriever, own_store, unless_empty
-from sennit.nodes.pack import pack
-from sennit.nodes.rerank import rerank
-from sennit.nodes.state import RetrievalOutput, RetrievalState
+from sennit.nodes.expand.node import expand
+from sennit.nodes.fuse.node import LISTS, cascade, rrf, weighted
+from sennit.nodes.grade.node import grade
+from sennit.nodes.pack.node import pack
+from sennit.nodes.rerank.node import rerank
+from sennit.nodes.retrieve.behavior.recall import BEHAVIOR
+from sennit.nodes.retrieve.documents import DOCUMENTS
+from sennit.nodes.retrieve.knowledge import GRAPH
+from sennit.nodes.retrieve.own_retrievers import Retriever, own_store, unless_empty
+from sennit.nodes.shared.state import RetrievalOutput, RetrievalState
 
 _STEPS = {
     "rrf": rrf,

@@ -7,8 +7,8 @@ from langgraph.channels import EphemeralValue
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from sennit.core.options import SearchOptions
-from sennit.nodes.state import RetrievalState
+from sennit.core.config.options import SearchOptions
+from sennit.nodes.shared.state import RetrievalState
 
 _ABSENT = object()
 

@@ -9,13 +9,13 @@ from itertools import chain, count
 
 from sqlalchemy import Connection
 
+from sennit.core.config.options import check_group
 from sennit.core.errors import InputError
 from sennit.core.ids import digest
-from sennit.core.options import check_group
-from sennit.core.reports import IndexReport
-from sennit.core.sources import Source
-from sennit.indexing.derive import family_of
-from sennit.indexing.facts import takes_over_when_stated
+from sennit.core.types.reports import IndexReport
+from sennit.core.types.sources import Source
+from sennit.indexing.chunks.derive import family_of
+from sennit.indexing.entities.facts import takes_over_when_stated
 from sennit.stores.ledger import answers, chunks, events, queue, sources
 from sennit.stores.ledger.sources import ADDED, Entry
 

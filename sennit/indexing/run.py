@@ -7,10 +7,10 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from sennit.core.config.settings import Settings
 from sennit.core.errors import SennitError
-from sennit.core.reports import IndexReport, Progress
-from sennit.core.settings import Settings
-from sennit.indexing.workers import LocalWorkers, Workers
+from sennit.core.types.reports import IndexReport, Progress
+from sennit.indexing.vectors.workers import LocalWorkers, Workers
 from sennit.models.protocols import ChatModel, Embedder
 from sennit.stores.documents import DocumentStore
 from sennit.stores.knowledge.backend import Backend

@@ -1,14 +1,17 @@
 """The writer's steps that decide what a failure costs. The queues keep whatever is left undone."""
 
 from sennit.core.errors import StoreError
-from sennit.indexing import enrichment, keywords, linking, upkeep
+from sennit.indexing import enrichment
+from sennit.indexing.chunks import keywords
+from sennit.indexing.entities import linking
 from sennit.indexing.run import Run
+from sennit.indexing.upkeep import tidying
 
 
 def chunk(run: Run) -> None:
-    upkeep.mend_documents(run)
+    tidying.mend_documents(run)
     try:
-        upkeep.mend_graph(run)
+        tidying.mend_graph(run)
     except StoreError as error:
         _graph_failed(run, error)
     enrichment.settle(run)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from sennit.core.errors import InputError
-from sennit.core.hub import local_folder
+from sennit.models.hub import local_folder
 from sennit.models.protocols import Meter
 
 HOSTED_PROVIDERS = ("anthropic", "cohere", "voyage", "openai", "dashscope", "ollama", "llamacpp")

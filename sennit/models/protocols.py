@@ -36,7 +36,7 @@ class Embedder(Protocol):
     def embed_query(self, text: str) -> Vectors:
         """One unit vector."""
 
-    def literacy(self, text: str) -> float:
+    def readable_share(self, text: str) -> float:
         """The share of `text`, from 0 to 1, that the model was trained to read."""
 
 
@@ -47,7 +47,7 @@ class Reranker(Protocol):
     def score(self, query: str, passages: Sequence[str]) -> list[float]:
         """The log-odds that each passage answers the query."""
 
-    def literacy(self, text: str) -> float: ...
+    def readable_share(self, text: str) -> float: ...
 
 
 @dataclass(frozen=True, slots=True)

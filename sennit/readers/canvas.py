@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, Fact, Source
+from sennit.core.types.sources import Block, Fact, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.links import as_shown, page_name
 from sennit.readers.markdown import markdown_blocks

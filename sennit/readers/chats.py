@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import tzinfo
 
 from sennit.core.errors import InputError
-from sennit.core.sources import Block, Source
+from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.links import find_wikilinks, without_code
 from sennit.readers.markup import without_data_urls

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, BlockKind, Lines, Source
+from sennit.core.types.sources import Block, BlockKind, Lines, Source
 from sennit.readers.decoding import split_lines
 from sennit.readers.links import find_wikilinks
 from sennit.readers.names import document, split_name

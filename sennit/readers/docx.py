@@ -9,7 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, BlockKind, Source
+from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.links import describe
 from sennit.readers.names import Outline, document

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from sennit.core.errors import InputError, SennitError, UnreadableError
-from sennit.core.sources import Source
+from sennit.core.types.sources import Source
 from sennit.readers.decoding import decode, split_lines
 from sennit.readers.json_files import read_json, read_jsonl
 from sennit.readers.links import IMAGES
@@ -113,7 +113,7 @@ def _reader(module: str) -> Callable[[Any, str, ReadOptions], Source]:
 
 
 def _read_other(text: str, source_id: str, options: ReadOptions) -> Source:
-    from sennit.readers.code import is_code, read_code
+    from sennit.code.parsing import is_code, read_code
 
     mean_line = len(text) / len(split_lines(text))
     if is_code(source_id.rpartition("/")[2]):

@@ -10,12 +10,12 @@ from typing import Any
 import yaml
 
 from sennit.core.errors import InputError
-from sennit.core.sources import Block, Fact, Source
-from sennit.core.times import parse_time
+from sennit.core.types.sources import Block, Fact, Source
 from sennit.readers.links import as_shown, find_wikilinks
 from sennit.readers.names import LONGEST_HEADING
 from sennit.readers.options import MAX_DEPTH
 from sennit.readers.values import plain, unique
+from sennit.text.times import parse_time
 
 _MAX_CHARS = 100_000
 _PROPERTY = re.compile(r"([^\s:：#>*\[-][^:：\n]{0,80})(?::|：)(.*)")

@@ -9,8 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from sennit.core.errors import InputError, UnreadableError
-from sennit.core.sources import Block, BlockKind, Source
-from sennit.core.times import parse_time
+from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.links import describe, linked_page, local_path
 from sennit.readers.markup import without_data_urls
@@ -18,6 +17,7 @@ from sennit.readers.names import Outline, document
 from sennit.readers.options import MAX_LINES, ReadOptions
 from sennit.readers.rows import label_rows
 from sennit.readers.values import names_field, unique
+from sennit.text.times import parse_time
 
 _UNSEEN = frozenset({
     "head", "title", "script", "style", "template", "noscript", "svg", "nav", "iframe", "select",

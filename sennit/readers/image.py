@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, Source
+from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.names import document
 from sennit.readers.options import ReadOptions

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from sennit.core.errors import InputError
-from sennit.core.sources import Source
+from sennit.core.types.sources import Source
 from sennit.readers.chats import is_message, read_chat
 from sennit.readers.names import document
 from sennit.readers.options import ReadOptions

@@ -9,7 +9,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, BlockKind, Source
+from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers import links
 from sennit.readers.decoding import split_lines
 from sennit.readers.front_matter import split_front_matter, with_properties

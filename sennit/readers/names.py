@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
 from sennit.core.errors import InputError
-from sennit.core.sources import Block, Source
-from sennit.core.times import parse_time
+from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.values import unique
+from sennit.text.times import parse_time
 
 _DATE = re.compile(
     r"(?<!\d)(?:19|20)\d\d(?:"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, Source
+from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.markdown import leading_title, markdown_blocks
 from sennit.readers.markup import without_data_urls

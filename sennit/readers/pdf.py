@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, BlockKind, Source
+from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.image import recognize, require_ocr
 from sennit.readers.names import Outline, document

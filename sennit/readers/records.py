@@ -7,7 +7,7 @@ from datetime import UTC, tzinfo
 
 from sennit.core.errors import InputError
 from sennit.core.ids import digest
-from sennit.core.sources import Block, Fact, Source
+from sennit.core.types.sources import Block, Fact, Source
 from sennit.readers.chats import read_chat
 from sennit.readers.decoding import storable
 from sennit.readers.links import find_wikilinks, without_code

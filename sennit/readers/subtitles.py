@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sennit.core.errors import UnreadableError
-from sennit.core.sources import Block, Source
+from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import normalize, split_lines
 from sennit.readers.names import document
 from sennit.readers.options import ReadOptions

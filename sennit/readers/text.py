@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from sennit.core.sources import Block, Source
+from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import split_lines
 from sennit.readers.links import find_wikilinks
 from sennit.readers.names import document

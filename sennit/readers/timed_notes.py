@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 
 from sennit.core.errors import InputError
-from sennit.core.sources import Block, BlockKind, Source
+from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.links import describe, find_tags, find_wikilinks, local_path
 from sennit.readers.names import Outline

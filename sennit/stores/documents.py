@@ -16,10 +16,10 @@ import pyarrow as pa
 from lancedb.expr import Expr, col, lit
 from lancedb.query import BooleanQuery, CombinedFieldsQuery, FullTextOperator, MatchQuery, Occur
 
-from sennit.core.chunks import Candidate, Chunk
 from sennit.core.errors import StoreError
-from sennit.core.filters import FOREVER, Lifetime, Scope, group_key
 from sennit.core.ids import digest
+from sennit.core.types.chunks import Candidate, Chunk
+from sennit.core.types.filters import FOREVER, Lifetime, Scope, group_key
 from sennit.models.protocols import Vectors
 from sennit.stores import table_care
 from sennit.stores.failures import explain

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from sennit import InputError, Sennit
-from sennit.core.answers import Answer
+from sennit.core.types.results import Answer
 from sennit.stores.ledger import events
 from tests.models.providers import DROP, Providers
 

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 
 from sennit import InputError, Sennit
-from sennit.core.weights import Weights
+from sennit.core.config.weights import Weights
 from sennit.evaluation import tuned_file
 
 TOPICS = list(map(" ".join, product(["amber", "cobalt", "ivory", "teal"], ["ox", "owl", "eel"])))

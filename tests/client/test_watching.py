@@ -108,7 +108,7 @@ def test_a_named_file_is_followed_through_a_failing_run(memory, folder, tmp_path
 
 
 def test_others_write_between_the_turns_of_a_long_run(memory, folder, stop, monkeypatch):
-    monkeypatch.setattr("sennit.indexing.turns.TURN_SECONDS", 0)
+    monkeypatch.setattr("sennit.indexing.time_slices.SLICE_SECONDS", 0)
     notes = folder({f"{n}.md": f"Tree number {n}" for n in range(50)})
     waiting = []
 

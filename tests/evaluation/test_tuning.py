@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from sennit.core.config.weights import Weights
 from sennit.core.errors import InputError
-from sennit.core.weights import Weights
 from sennit.evaluation import tuned_file
 from sennit.evaluation.datasets import Query
 from sennit.evaluation.fitting import Scored

@@ -1,4 +1,4 @@
-from sennit.core.sources import Fact
+from sennit.core.types.sources import Fact
 from tests.readers.files import read
 
 

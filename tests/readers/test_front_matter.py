@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from sennit.core.sources import Fact
+from sennit.core.types.sources import Fact
 from tests.readers.files import read, texts
 
 

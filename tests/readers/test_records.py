@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from sennit.core.errors import InputError
-from sennit.core.sources import Fact
+from sennit.core.types.sources import Fact
 from sennit.readers.records import read_record
 
 MAY = datetime(2024, 5, 31, tzinfo=UTC)

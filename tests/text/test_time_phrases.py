@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sennit.core.periods import Period
+from sennit.core.types.periods import Period
 from sennit.text.time_phrases import find_time_phrase, find_time_phrases
 
 ZONE = ZoneInfo("America/New_York")

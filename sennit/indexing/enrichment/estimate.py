@@ -8,20 +8,20 @@ from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
-from sennit.core.chunks import Chunk
 from sennit.core.errors import ModelError
 from sennit.core.ids import digest
-from sennit.core.plain import Plain
-from sennit.indexing.embedding import enrol, vector_sets
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.plain import Plain
 from sennit.indexing.enrichment import situating
-from sennit.indexing.enrichment.asking import Question
 from sennit.indexing.enrichment.extraction import episodes
 from sennit.indexing.enrichment.family import Family, load_families
+from sennit.indexing.enrichment.llm_calls import Question
 from sennit.indexing.enrichment.step import queue_unreviewed
 from sennit.indexing.enrichment.topics import topic_questions
-from sennit.indexing.regions import check_region
 from sennit.indexing.run import Run
+from sennit.indexing.vectors.embedding import enrol, vector_sets
 from sennit.models import ModelOptions, estimate_cost, is_hosted
+from sennit.models.regions import check_region
 from sennit.stores.ledger import Ledger, chunks, queue, vectors
 from sennit.stores.ledger.spaces import Space
 

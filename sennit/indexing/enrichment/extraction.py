@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from sennit.core.chunks import Chunk
+from sennit.core.config.settings import Extraction, Settings
 from sennit.core.errors import ModelError
 from sennit.core.ids import digest
-from sennit.core.settings import Extraction, Settings
-from sennit.indexing.embedding import vector_sets
+from sennit.core.types.chunks import Chunk
 from sennit.indexing.enrichment import findings
-from sennit.indexing.enrichment.asking import Asker, Matter
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.enrichment.findings import Extracted
+from sennit.indexing.enrichment.llm_calls import Asker, Matter
 from sennit.indexing.enrichment.situating import spoken
+from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores.ledger import sources
 from sennit.stores.ledger.answers import FACTS
 

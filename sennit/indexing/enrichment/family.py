@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from sennit.core.chunks import Chunk
-from sennit.core.settings import Settings
-from sennit.core.sources import Source
-from sennit.indexing.derive import derive
+from sennit.core.config.settings import Settings
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.sources import Source
+from sennit.indexing.chunks.derive import derive
 from sennit.stores.ledger import answers, sources
 from sennit.stores.ledger.answers import Answers
 

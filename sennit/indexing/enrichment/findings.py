@@ -13,10 +13,10 @@ from functools import cache
 from pydantic import TypeAdapter
 from sqlalchemy import Connection
 
-from sennit.core.chunks import Chunk
 from sennit.core.ids import digest
-from sennit.core.reports import IndexReport
-from sennit.core.sources import Block, Fact, Source
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.reports import IndexReport
+from sennit.core.types.sources import Block, Fact, Source
 from sennit.indexing import intake
 from sennit.stores.ledger import answers, sources
 

@@ -27,12 +27,12 @@ from graphiti_core.nodes import EntityNode, EpisodeType, EpisodicNode
 from sennit.core.bridge import run_sync
 from sennit.core.errors import StoreError
 from sennit.core.ids import digest
-from sennit.core.reports import IndexReport
-from sennit.indexing.embedding import cached_vectors
-from sennit.indexing.enrichment.asking import Matter, quoted, unquoted
+from sennit.core.types.reports import IndexReport
 from sennit.indexing.enrichment.findings import Finding
 from sennit.indexing.enrichment.graphiti_clients import ChatClient, VectorClient
+from sennit.indexing.enrichment.llm_calls import Matter, quoted, unquoted
 from sennit.indexing.run import Run
+from sennit.indexing.vectors.embedding import cached_vectors
 from sennit.models.protocols import ChatModel, Vectors
 from sennit.stores.ledger import queue
 from sennit.stores.ledger.spaces import Space

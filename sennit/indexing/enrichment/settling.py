@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from sennit.core.chunks import Chunk
+from sennit.core.config.settings import Settings
 from sennit.core.ids import digest
-from sennit.core.settings import Settings
+from sennit.core.types.chunks import Chunk
 from sennit.indexing.enrichment import findings
 from sennit.indexing.enrichment.family import Family, load_families
 from sennit.indexing.enrichment.findings import Place

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from sennit.core.chunks import Chunk
 from sennit.core.ids import digest
-from sennit.indexing.enrichment.asking import (
+from sennit.core.types.chunks import Chunk
+from sennit.indexing.enrichment.family import Family
+from sennit.indexing.enrichment.llm_calls import (
     ONLY_DATA,
     Matter,
     Question,
@@ -14,7 +15,6 @@ from sennit.indexing.enrichment.asking import (
     quoted,
     unquoted,
 )
-from sennit.indexing.enrichment.family import Family
 from sennit.models.protocols import BadAnswerError, Message, Prompt
 from sennit.stores.ledger.answers import CONTEXT
 

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sennit.core.config.settings import Extraction, Settings
 from sennit.core.errors import ModelError
 from sennit.core.ids import digest
-from sennit.core.settings import Extraction, Settings
-from sennit.indexing import keywords
-from sennit.indexing.enrichment.asking import Asker
+from sennit.indexing.chunks import keywords
 from sennit.indexing.enrichment.extraction import Extractor, episodes
 from sennit.indexing.enrichment.family import Family, load_families
+from sennit.indexing.enrichment.llm_calls import Asker
 from sennit.indexing.enrichment.settling import settle
 from sennit.indexing.enrichment.situating import context_questions
 from sennit.indexing.enrichment.topics import topic_questions
-from sennit.indexing.regions import check_region
 from sennit.indexing.run import Run
+from sennit.models.regions import check_region
 from sennit.stores.ledger import answers, queue
 
 FAMILIES_PER_COMMIT = 32

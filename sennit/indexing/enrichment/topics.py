@@ -5,14 +5,14 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+from sennit.core.config.settings import Chunking
 from sennit.core.ids import digest
-from sennit.core.settings import Chunking
-from sennit.core.sources import Block, Source
-from sennit.indexing.chunking import boundary_key
-from sennit.indexing.derive import readable
-from sennit.indexing.enrichment.asking import ONLY_DATA, Matter, Question, object_schema, quoted
+from sennit.core.types.sources import Block, Source
+from sennit.indexing.chunks.chunking import boundary_key
+from sennit.indexing.chunks.derive import readable
+from sennit.indexing.chunks.units import pieces
 from sennit.indexing.enrichment.family import Family
-from sennit.indexing.units import pieces
+from sennit.indexing.enrichment.llm_calls import ONLY_DATA, Matter, Question, object_schema, quoted
 from sennit.models.protocols import BadAnswerError, Message, Prompt
 from sennit.stores.ledger.answers import CONTINUITY
 from sennit.stores.ledger.statements import batches

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from sennit.interfaces.cli import (
-    asking,
+    answers,
     browsing,
     evaluating,
     indexing,
@@ -49,7 +49,7 @@ def cli() -> None:
     """Cited context for AI agents from notes, conversations and code."""
 
 
-for _module in (asking, browsing, evaluating, indexing, learning, mcp, searching, serving, upkeep):
+for _module in (answers, browsing, evaluating, indexing, learning, mcp, searching, serving, upkeep):
     for _command in _module.COMMANDS:
         cli.add_command(_command)
 

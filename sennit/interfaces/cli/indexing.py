@@ -10,7 +10,7 @@ from sennit.interfaces.cli.output import progress_bar, show, show_json, warn
 
 if TYPE_CHECKING:
     from sennit.client import Sennit
-    from sennit.core.reports import IndexReport
+    from sennit.core.types.reports import IndexReport
 
 MAX_SKIPPED_SHOWN = 10
 

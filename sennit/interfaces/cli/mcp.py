@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from sennit.core.homes import HOME_NAME, find_home
+from sennit.core.config.homes import HOME_NAME, find_home
 from sennit.interfaces.cli.common import Common, common
 
 STOP_SECONDS = 1.5

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
-from sennit.core.homes import find_home
+from sennit.core.config.homes import find_home
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.explain import explanation
 from sennit.interfaces.cli.output import progress_bar, show, show_json, table, warn

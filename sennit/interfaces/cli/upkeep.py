@@ -2,7 +2,7 @@
 
 import click
 
-from sennit.core.homes import find_home
+from sennit.core.config.homes import find_home
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.indexing import show_report
 from sennit.interfaces.cli.output import progress_bar, show, show_json

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from sennit.core.config.options import check_group
 from sennit.core.errors import InputError, SennitError
-from sennit.core.options import check_group
 from sennit.interfaces.http.limits import MAX_GROUPS, MAX_HITS, MAX_TIMEOUT_SECONDS
 
 if TYPE_CHECKING:

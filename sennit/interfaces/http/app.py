@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sennit.client import Sennit
 from sennit.core.errors import StoreError
-from sennit.interfaces.http import asking, local, page, reading, writing
+from sennit.interfaces.http import answers, local, page, reading, writing
 from sennit.interfaces.http.bodies import Problem
 from sennit.interfaces.http.guard import busy, guarded
 from sennit.interfaces.http.limits import MAX_IN_FLIGHT, MAX_UPLOAD_BYTES
@@ -54,7 +54,7 @@ def create_app(
     )
     app.state.service = service
     explain_failures(app)
-    for routes in (reading.router, asking.router, writing.router):
+    for routes in (reading.router, answers.router, writing.router):
         app.include_router(
             routes,
             dependencies=[Depends(HTTPBearer(auto_error=False))],  # For OpenAPI: the guard checks.

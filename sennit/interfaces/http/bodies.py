@@ -6,12 +6,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sennit.core.events import Rating
+from sennit.core.config.options import MAX_QUERY_CHARS, GraphOptions, SearchOptions
 from sennit.core.fields import Frozen, Moment, Several
-from sennit.core.filters import Filter
-from sennit.core.options import MAX_QUERY_CHARS, GraphOptions, SearchOptions
-from sennit.core.reports import Status
-from sennit.core.results import SearchResult
+from sennit.core.types.events import Rating
+from sennit.core.types.filters import Filter
+from sennit.core.types.reports import Status
+from sennit.core.types.results import SearchResult
 from sennit.interfaces.http.highlights import Span
 from sennit.interfaces.http.limits import MAX_HITS, MAX_ITEMS, MAX_PAGE, MAX_TURNS
 from sennit.interfaces.http.service import Step

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
 from sennit.text.terms import UNSPACED, query_terms, terms
 
 Span = tuple[int, int]

@@ -9,7 +9,7 @@ from prometheus_client.metrics_core import CounterMetricFamily, Metric
 
 from sennit.client import Sennit
 from sennit.core.errors import StoreError
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
 _HITS = (0, 1, 2, 5, 10, 20, 50, 100)

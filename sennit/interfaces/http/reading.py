@@ -8,9 +8,9 @@ from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from sennit.core.events import Card
-from sennit.core.graph_results import GraphResult
-from sennit.core.reports import Document, SourceInfo, Spending
+from sennit.core.types.events import Card
+from sennit.core.types.graph_results import GraphResult
+from sennit.core.types.reports import Document, SourceInfo, Spending
 from sennit.interfaces.http import bodies
 from sennit.interfaces.http.access import ForbiddenError, checked_options, vector_sets
 from sennit.interfaces.http.highlights import highlights

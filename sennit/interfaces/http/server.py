@@ -14,8 +14,8 @@ from typing import Any
 import uvicorn
 
 from sennit.client import Sennit
+from sennit.core.config.homes import find_home
 from sennit.core.errors import SennitError
-from sennit.core.homes import find_home
 from sennit.interfaces.http import local
 from sennit.interfaces.http.app import create_app
 from sennit.interfaces.http.guard import check_binding, is_loopback

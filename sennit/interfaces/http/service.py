@@ -12,7 +12,7 @@ from fastapi import Depends, Request
 
 from sennit.client import Sennit
 from sennit.core.errors import SennitError
-from sennit.core.reports import IndexReport
+from sennit.core.types.reports import IndexReport
 from sennit.interfaces.http.access import Access
 from sennit.interfaces.http.guard import busy
 from sennit.interfaces.http.limits import MAX_WAITING_WRITES

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, UploadFile
 
+from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, UnreadableError
-from sennit.core.events import Card
-from sennit.core.reports import IndexReport, Skipped
-from sennit.core.settings import Settings
-from sennit.core.sources import Source
+from sennit.core.types.events import Card
+from sennit.core.types.reports import IndexReport, Skipped
+from sennit.core.types.sources import Source
 from sennit.indexing import intake
 from sennit.interfaces.http import bodies
 from sennit.interfaces.http.access import Access

@@ -10,11 +10,11 @@ from langgraph.config import get_config
 from langgraph.runtime import Runtime
 
 from sennit.client import Sennit
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import ModelError, StoreError
-from sennit.core.options import SearchOptions
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
 from sennit.interfaces.langchain.searching import LOG, in_runs_group, report
-from sennit.nodes.chat.fencing import IS_DATA, fenced
+from sennit.models.fencing import IS_DATA, fenced
 from sennit.nodes.chat.follow_ups import resolved
 from sennit.nodes.chat.turns import records_of, turns_of, without
 

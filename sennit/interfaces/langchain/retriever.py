@@ -6,7 +6,7 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from sennit.client import Sennit
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
 from sennit.interfaces.langchain.searching import fields_of, in_runs_group, report
 
 

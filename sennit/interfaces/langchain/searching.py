@@ -8,9 +8,9 @@ from langgraph.runtime import get_runtime
 from pydantic import BaseModel
 
 from sennit.client import Sennit
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
 from sennit.graph.schemas import context_value
-from sennit.nodes.pack import NOTHING_FOUND
+from sennit.nodes.pack.node import NOTHING_FOUND
 
 LOG = logging.getLogger("sennit")
 

@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field
 
 from sennit.client import Sennit
 from sennit.core.errors import SennitError
-from sennit.core.results import SearchResult
+from sennit.core.types.results import SearchResult
 from sennit.interfaces.langchain.searching import fields_of, in_runs_group
-from sennit.nodes.chat.fencing import IS_DATA, fenced
+from sennit.models.fencing import IS_DATA, fenced
 
 _Reply = tuple[str, list[dict[str, Any]]]
 

@@ -3,8 +3,8 @@
 import bisect
 from collections.abc import Callable, Iterable
 
-from sennit.core.reports import Document
-from sennit.core.results import SearchResult
+from sennit.core.types.reports import Document
+from sennit.core.types.results import SearchResult
 
 _MAX_CHARS_PER_TOKEN = 16
 

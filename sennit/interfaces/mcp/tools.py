@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from sennit.core.config.options import Disclosure, Intent
 from sennit.core.errors import InputError, NotFoundError
 from sennit.core.ids import digest
-from sennit.core.options import Disclosure, Intent
 from sennit.interfaces.http.access import Access, checked_options
 from sennit.interfaces.mcp import replies
 from sennit.interfaces.mcp.workspace import Workspace

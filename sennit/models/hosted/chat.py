@@ -10,7 +10,7 @@ from typing import Any
 from sennit.core.errors import InputError
 from sennit.models.hosted.account import HostedModel, Spent, likely_tokens, most_tokens
 from sennit.models.protocols import BadAnswerError, Message, Prompt
-from sennit.text.tokens import encodable
+from sennit.models.tokens import encodable
 
 FINISHED = ("end_turn", "stop_sequence", "stop")
 OUT_OF_TOKENS = ("max_tokens", "length")

@@ -12,8 +12,8 @@ from sennit.core.errors import ModelError
 from sennit.models.hosted.account import Account, HostedModel, Spent, likely_tokens, most_tokens
 from sennit.models.prices import DOCUMENTS_PER_SEARCH, TOKENS_PER_DOCUMENT
 from sennit.models.protocols import Vectors
+from sennit.models.tokens import encodable
 from sennit.models.windows import even_windows, pool_windows
-from sennit.text.tokens import encodable
 
 # Providers refuse empty text.
 BLANK = "-"
@@ -40,7 +40,7 @@ class _BatchingModel(HostedModel):
         super().__init__(account)
         self._limits = limits
 
-    def literacy(self, text: str) -> float:
+    def readable_share(self, text: str) -> float:
         return 1.0
 
     def _batches(self, texts: Sequence[str], extra_bytes: int = 0) -> Iterator[list[str]]:

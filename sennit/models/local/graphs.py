@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from sennit.core.errors import ModelError
-from sennit.core.hub import Repo, cache_folder, write_atomically
+from sennit.models.hub import Repo, cache_folder, write_atomically
 
 # Raise this whenever `convert` would write another graph.
 CONVERTER_VERSION = 2

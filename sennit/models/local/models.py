@@ -7,16 +7,16 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from sennit.core.errors import ModelError
-from sennit.core.hub import fingerprint, local_folder, open_repo
 from sennit.core.lazy import Lazy
+from sennit.models.hub import fingerprint, local_folder, open_repo
 from sennit.models.local.graphs import find_graph
-from sennit.models.local.literacy import known_scripts, readable_share
 from sennit.models.local.on_onnx import OnnxEmbedding, OnnxReranking
 from sennit.models.local.on_torch import TorchEmbedding, TorchReranking
 from sennit.models.local.recipe import read_recipe
+from sennit.models.local.scripts import known_scripts, readable_share
 from sennit.models.local.session import Session, has_cuda
 from sennit.models.protocols import Vectors
-from sennit.text.tokens import encodable, shared_tokenizer
+from sennit.models.tokens import encodable, shared_tokenizer
 
 # Bounds the memory that token lists take, however many texts one call brings.
 TEXTS_AT_ONCE = 1024
@@ -37,7 +37,7 @@ class _LocalModel(Generic[Runtime]):
     def id(self) -> str:
         return self._id()
 
-    def literacy(self, text: str) -> float:
+    def readable_share(self, text: str) -> float:
         return 1.0 if text.isascii() else readable_share(text, self._scripts())
 
     def _identify(self) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sennit.core.errors import ModelError
-from sennit.core.hub import Repo, silence_hub_telemetry
+from sennit.models.hub import Repo, silence_hub_telemetry
 from sennit.models.local.on_onnx import log_odds
 from sennit.models.local.recipe import Recipe
 from sennit.models.protocols import Vectors

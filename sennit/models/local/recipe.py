@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sennit.core.hub import Repo
+from sennit.models.hub import Repo
 
 DEFAULT_MAX_TOKENS = 512
 # Attention's memory grows with the square of this; longer text goes in windows.

@@ -8,20 +8,20 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, AIMessageChunk
 from langgraph.graph.message import push_message
 
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import ModelError
-from sennit.core.options import SearchOptions
-from sennit.core.results import Hit
+from sennit.core.threads import in_own_thread
+from sennit.core.types.results import Hit
 from sennit.home import Home
-from sennit.indexing.regions import check_region
+from sennit.models.fencing import IS_DATA, fenced
 from sennit.models.protocols import Message, Prompt
+from sennit.models.regions import check_region
 from sennit.nodes.chat.citations import CitationFilter
-from sennit.nodes.chat.fencing import IS_DATA, fenced
 from sennit.nodes.chat.quoting import best_quotes
 from sennit.nodes.chat.state import ChatState
 from sennit.nodes.chat.turns import turns_of
-from sennit.nodes.plain_state import from_plain
-from sennit.nodes.state import Update
-from sennit.nodes.threads import in_own_thread
+from sennit.nodes.shared.plain_state import from_plain
+from sennit.nodes.shared.state import Update
 from sennit.text.terms import han_share
 
 MAX_HISTORY_TURNS = 12

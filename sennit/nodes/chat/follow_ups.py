@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from sennit.core.options import MAX_QUERY_CHARS
+from sennit.core.config.options import MAX_QUERY_CHARS
+from sennit.models.fencing import IS_DATA, fenced
 from sennit.models.protocols import ChatModel, Message, Prompt
-from sennit.nodes.chat.fencing import IS_DATA, fenced
 from sennit.text.stopwords import CHINESE_FILLER, STOP_WORDS
 
 MAX_TURNS = 6

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sennit.core.results import Hit
+from sennit.core.types.results import Hit
 from sennit.models.protocols import Reranker
 from sennit.nodes.chat.citations import FENCE_TICKS, MARKER
-from sennit.nodes.matching import best_window, share
+from sennit.text.matching import best_window, share
 from sennit.text.sentences import sentences
 from sennit.text.terms import query_terms, terms
 
@@ -15,7 +15,7 @@ MAX_HITS = 5
 MAX_QUOTES = 3
 MAX_QUOTE_CHARS = 500
 SHORTLIST = 24
-MIN_LITERACY = 0.8
+MIN_READABLE_SHARE = 0.8
 RANK_COST = 0.15
 """What each place down the hits takes from a sentence's share of the query."""
 OWN_WORDS = 0.25
@@ -59,7 +59,7 @@ def best_quotes(query: str, hits: Sequence[Hit], reranker: Reranker | None) -> l
     rarity = {term: 1 / (1 + sum(term in held for *_, held in found)) ** 0.5 for term in wanted}
     scored = [(_match(rarity, q.hit, held) - RANK_COST * rank, q) for q, rank, held in found]
     scored = sorted(scored, key=lambda pair: -pair[0])[:SHORTLIST]
-    if scored and reranker and reranker.literacy(query) >= MIN_LITERACY:
+    if scored and reranker and reranker.readable_share(query) >= MIN_READABLE_SHARE:
         odds = reranker.score(query, [f"{q.hit.title}: {q.text}" for _, q in scored])
         scored = [(s + o / ODDS_PER_SHARE, q) for (s, q), o in zip(scored, odds, strict=True)]
         scored.sort(key=lambda pair: -pair[0])

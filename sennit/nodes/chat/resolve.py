@@ -2,15 +2,15 @@
 
 from langchain_core.messages import HumanMessage
 
+from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError, ModelError
-from sennit.core.options import SearchOptions
 from sennit.home import Home
-from sennit.indexing.regions import check_region
+from sennit.models.regions import check_region
 from sennit.nodes.chat.follow_ups import resolved, rewritten
 from sennit.nodes.chat.state import ChatState
 from sennit.nodes.chat.turns import turns_of, without
-from sennit.nodes.plan import check_query
-from sennit.nodes.state import Update
+from sennit.nodes.plan.node import check_query
+from sennit.nodes.shared.state import Update
 
 
 def resolve(state: ChatState, home: Home, options: SearchOptions) -> Update:

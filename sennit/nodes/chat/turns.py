@@ -7,9 +7,9 @@ from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from sennit.core.config import merged
+from sennit.core.config.layers import merged
+from sennit.core.config.options import SearchOptions
 from sennit.core.ids import digest
-from sennit.core.options import SearchOptions
 from sennit.home import Home
 from sennit.models.protocols import Message
 from sennit.nodes.chat.citations import uncited

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from sennit.core.events import Event
 from sennit.core.ids import digest
+from sennit.core.types.events import Event
 from sennit.home import Home
 from sennit.nodes.chat.state import ChatState
 

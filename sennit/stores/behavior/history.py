@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
-from sennit.core.events import Event
+from sennit.core.types.events import Event
 from sennit.stores.behavior.questions import Questions
 from sennit.stores.behavior.schedule import Schedule, replay
 from sennit.stores.ledger.events import concept_key

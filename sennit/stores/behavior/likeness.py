@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from sennit.core.periods import Period
+from sennit.core.types.periods import Period
 from sennit.text.names import likely_names
 from sennit.text.stopwords import CHINESE_FILLER, STOP_WORDS
 from sennit.text.terms import HAN, fold, terms

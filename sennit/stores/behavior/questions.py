@@ -7,7 +7,7 @@ from heapq import nlargest
 
 import numpy as np
 
-from sennit.core.events import Event
+from sennit.core.types.events import Event
 from sennit.models.protocols import Vectors
 from sennit.text.terms import query_terms
 

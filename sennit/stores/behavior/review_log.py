@@ -10,9 +10,10 @@ from datetime import tzinfo
 from pathlib import Path
 
 from sennit.core.errors import InputError, NotFoundError, UnreadableError
-from sennit.core.events import Event, read_event
 from sennit.core.ids import digest
+from sennit.core.types.events import Event
 from sennit.readers.decoding import decode
+from sennit.stores.behavior.event_input import read_event
 
 _COLUMNS = {
     "concept": ("cardid", "card", "source", "concept"),

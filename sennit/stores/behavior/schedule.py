@@ -7,7 +7,7 @@ from functools import cache
 
 import fsrs
 
-from sennit.core.events import Event
+from sennit.core.types.events import Event
 
 
 @dataclass(frozen=True, slots=True)

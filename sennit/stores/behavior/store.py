@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 
 from sennit.core.cache import Cache
 from sennit.core.errors import ModelError, StoreError
-from sennit.core.events import Event
+from sennit.core.types.events import Event
 from sennit.models.protocols import Vectors
 from sennit.stores.behavior.history import History
 from sennit.stores.behavior.questions import Embedding

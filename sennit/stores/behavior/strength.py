@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from statistics import fmean
 
-from sennit.core.events import Event
-from sennit.core.periods import Period
+from sennit.core.types.events import Event
+from sennit.core.types.periods import Period
 from sennit.stores.behavior.history import History, Subject
 
 ATTENTION_HALF_LIFE = timedelta(days=30)

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from sennit.core.chunks import Chunk
 from sennit.core.errors import NotFoundError
-from sennit.core.events import Event
 from sennit.core.ids import digest
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.events import Event
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.ledger import chunks, names, sources
 from sennit.stores.ledger.events import concept_key

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from sennit.core.filters import Lifetime, Scope
 from sennit.core.ids import digest
+from sennit.core.types.filters import Lifetime, Scope
 from sennit.models.protocols import Vectors
 
 

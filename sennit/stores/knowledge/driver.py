@@ -21,7 +21,7 @@ from graphiti_core.search.search_filters import SearchFilters
 from pydantic import SkipValidation
 
 from sennit.core.errors import StoreError
-from sennit.core.filters import group_key
+from sennit.core.types.filters import group_key
 from sennit.stores.knowledge.backend import Backend, Edge, Entity, Found
 from sennit.stores.knowledge.lookups import Lookups, Question
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sennit.core.filters import Scope, group_key
+from sennit.core.types.filters import Scope, group_key
 from sennit.models.protocols import Vectors
 from sennit.stores.knowledge import neo4j_schema
 from sennit.stores.knowledge.backend import Criteria, Edge, Entity, Episode, Found, Mention

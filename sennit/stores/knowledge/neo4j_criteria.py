@@ -5,7 +5,7 @@ The text never varies with the criteria, so the server plans each query once.
 
 from typing import Any
 
-from sennit.core.filters import group_key
+from sennit.core.types.filters import group_key
 from sennit.stores.knowledge.backend import Criteria
 
 

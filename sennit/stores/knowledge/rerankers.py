@@ -12,8 +12,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from sennit.core.config.options import GraphOptions
 from sennit.core.diversity import mmr
-from sennit.core.options import GraphOptions
 from sennit.stores.knowledge.backend import Backend, Edge, Entity, Found, Mention
 from sennit.stores.knowledge.lookups import Question
 

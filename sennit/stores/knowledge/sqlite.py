@@ -14,7 +14,7 @@ import numpy as np
 
 from sennit.core.cache import Cache
 from sennit.core.errors import StoreError
-from sennit.core.filters import Scope, group_key
+from sennit.core.types.filters import Scope, group_key
 from sennit.models.protocols import Vectors
 from sennit.stores.failures import explain
 from sennit.stores.knowledge.backend import Criteria, Edge, Entity, Episode, Found, Mention

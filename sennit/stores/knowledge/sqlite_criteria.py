@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from sennit.core.filters import Scope, group_key
+from sennit.core.types.filters import Scope, group_key
 from sennit.stores.knowledge.backend import Criteria, Ranges
 
 AMONG = "IN (SELECT value FROM json_each(?))"

@@ -7,14 +7,15 @@ from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sennit.core.filters import FOREVER, Scope
-from sennit.core.graph_results import GraphEdge, GraphEpisode, GraphNode, GraphResult
-from sennit.core.options import DateRange, GraphOptions, end_of, start_of
+from sennit.core.config.options import DateRange, GraphOptions
+from sennit.core.types.filters import FOREVER, Scope
+from sennit.core.types.graph_results import GraphEdge, GraphEpisode, GraphNode, GraphResult
 from sennit.models.protocols import Vectors
 from sennit.stores.knowledge.backend import Backend, Criteria, Edge, Entity, Ranges, predicate_key
 from sennit.stores.knowledge.lookups import Question
 from sennit.stores.knowledge.rerankers import CrossEncoder, Reranking
 from sennit.stores.knowledge.traversal import breadth_first
+from sennit.text.times import end_of, start_of
 
 if TYPE_CHECKING:
     from sennit.stores.knowledge.driver import Searcher

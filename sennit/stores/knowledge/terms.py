@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from sennit.core.filters import group_key
+from sennit.core.types.filters import group_key
 from sennit.stores.knowledge.backend import Edge
 from sennit.text.terms import is_content, terms
 

@@ -6,7 +6,7 @@ from functools import cache
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from sennit.core.chunks import Chunk
+from sennit.core.types.chunks import Chunk
 from sennit.stores.ledger.lists import among
 from sennit.stores.ledger.schema import chunks
 from sennit.stores.ledger.statements import batches, upsert

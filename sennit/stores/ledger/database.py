@@ -20,7 +20,7 @@ from sennit.stores.ledger.migrations import check_format, current_format, migrat
 from sennit.stores.ledger.schema import counters, metadata
 
 LEDGER_FILE = "ledger.db"
-_TURN_SECONDS = 0.25
+_SLICE_SECONDS = 0.25
 _POSTGRES_TIMEOUTS = {
     "connect_timeout": 5,
     # A server that vanishes without closing its connections is noticed within half a minute.
@@ -95,7 +95,7 @@ class Ledger:
         """
         with ExitStack() as held:
             # Threads queue first among themselves, so that they do not each hold a connection.
-            while not self._turn.acquire(timeout=_TURN_SECONDS):
+            while not self._turn.acquire(timeout=_SLICE_SECONDS):
                 waiting()
             held.callback(self._turn.release)
             with self._explained(OSError):

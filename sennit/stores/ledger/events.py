@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
-from sennit.core.events import Event
 from sennit.core.ids import digest
+from sennit.core.types.events import Event
 from sennit.stores.ledger.schema import counters, events, names, vectors
 from sennit.stores.ledger.statements import batches, upsert
 from sennit.text.names import MAX_NAME_CHARS, name_key

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote_to_bytes
 from sqlalchemy import Connection, delete, exists, func, select, update
 
 from sennit.core.ids import digest, digest_bytes
-from sennit.core.reports import Skipped
+from sennit.core.types.reports import Skipped
 from sennit.stores.ledger.schema import files, roots, sources
 from sennit.stores.ledger.statements import batches, upsert
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
 
+from sennit.core.config.options import check_group
 from sennit.core.errors import InputError, NotFoundError
-from sennit.core.options import check_group
-from sennit.core.plain import Plain
+from sennit.core.types.plain import Plain
 from sennit.stores.ledger.schema import api_keys
 
 MAX_NAME_CHARS = 100

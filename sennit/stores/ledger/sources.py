@@ -7,7 +7,7 @@ from functools import cache
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
-from sennit.core.sources import Source
+from sennit.core.types.sources import Source
 from sennit.stores.ledger.schema import sources
 from sennit.stores.ledger.statements import batches, upsert
 

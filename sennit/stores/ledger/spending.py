@@ -9,7 +9,7 @@ from dataclasses import asdict
 from sqlalchemy import func, select
 
 from sennit.core.errors import SpendingCapError
-from sennit.core.reports import Spending
+from sennit.core.types.reports import Spending
 from sennit.models.protocols import Usage
 from sennit.stores.ledger.database import Ledger
 from sennit.stores.ledger.schema import usage

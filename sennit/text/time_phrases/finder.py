@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cache
 
-from sennit.core.periods import Period
+from sennit.core.types.periods import Period
 from sennit.text.time_phrases.chinese import CHINESE, SIMPLIFIED
 from sennit.text.time_phrases.english import ENGLISH
 from sennit.text.time_phrases.grammar import Grammar, Match, Modifier, Rule

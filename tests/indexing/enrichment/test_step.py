@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from sennit.indexing.enrichment import asking, situating
+from sennit.indexing.enrichment import llm_calls, situating
 from sennit.stores.ledger.answers import CONTEXT, CONTINUITY
 from tests.indexing.enrichment.stand_in import CLAUDE, chats, kept, note, reply, tagged
 from tests.models.providers import CUT_OFF
@@ -133,17 +133,17 @@ def test_useless_answers_are_not_bought_for_ever(opened, server):
     server.reply = lambda request: "I would rather not."
     memory = opened(llm=CLAUDE)
     calls = [memory.add({"id": "1", "text": "Helium."}).spending.calls for _ in range(5)]
-    assert sum(calls) == asking.MAX_BAD_ANSWERS
+    assert sum(calls) == llm_calls.MAX_BAD_ANSWERS
     server.reply = reply
     assert opened(llm="openai:gpt-5-mini").add([]).spending.calls == 1
 
 
 def test_a_provider_that_refuses_everything_is_left_alone(opened, server, monkeypatch):
-    monkeypatch.setattr(asking, "MAX_FAILURES_IN_A_ROW", 2)
+    monkeypatch.setattr(llm_calls, "MAX_FAILURES_IN_A_ROW", 2)
     server.down["anthropic"] = 400
     report = opened(llm=CLAUDE).add([{"id": n, "text": f"Note {n}"} for n in range(30)])
     assert "the LLM stopped" in report.warnings[0]
-    assert len(server.requests) < 2 * asking.PARALLEL_CALLS
+    assert len(server.requests) < 2 * llm_calls.PARALLEL_CALLS
 
 
 def test_parallel_calls_keep_to_the_cap_and_resume(opened, server):

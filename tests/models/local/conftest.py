@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from sennit.core.hub import open_repo
+from sennit.models.hub import open_repo
 from tests.models.local.samples import EMBEDDER
 
 

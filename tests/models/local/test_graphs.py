@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from sennit.core.errors import ModelError
-from sennit.core.hub import cache_folder, open_repo
 from sennit.models import open_embedder
+from sennit.models.hub import cache_folder, open_repo
 from sennit.models.local.graphs import find_graph
 from tests.models.local.samples import INT8
 

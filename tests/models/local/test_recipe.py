@@ -4,8 +4,8 @@ import shutil
 import numpy as np
 import pytest
 
-from sennit.core.hub import open_repo
 from sennit.models import open_embedder
+from sennit.models.hub import open_repo
 from sennit.models.local.recipe import known_prefixes, read_recipe
 from tests.models.local.samples import FLOAT
 

@@ -1,4 +1,4 @@
-from sennit.core.results import Hit
+from sennit.core.types.results import Hit
 from sennit.nodes.chat.quoting import best_quotes
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sennit.core.errors import ModelError
-from sennit.core.events import Event
+from sennit.core.types.events import Event
 from sennit.stores.behavior import BehaviorStore
 from sennit.stores.behavior.history import Subject
 from sennit.stores.behavior.questions import Embedding, Matrix

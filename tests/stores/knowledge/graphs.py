@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from sennit.core.filters import FOREVER, Lifetime, Scope
+from sennit.core.types.filters import FOREVER, Lifetime, Scope
 from sennit.stores.knowledge.backend import (
     Criteria,
     Edge,

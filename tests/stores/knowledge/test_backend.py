@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from sennit.core.errors import StoreError
-from sennit.core.filters import Scope
+from sennit.core.types.filters import Scope
 from sennit.stores.knowledge.backend import Mention
 from sennit.stores.knowledge.neo4j import Neo4jBackend
 from sennit.stores.knowledge.sqlite import SqliteBackend

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 from neo4j import GraphDatabase, Session
 
-from sennit.core.filters import Scope
+from sennit.core.types.filters import Scope
 from sennit.stores.knowledge.neo4j import Neo4jBackend
 from tests.stores.knowledge.graphs import episode, ids, neo4j_settings, where
 

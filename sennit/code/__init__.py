@@ -1,0 +1,1 @@
+"""Understanding source code: parsing, references, outlines and tracebacks."""

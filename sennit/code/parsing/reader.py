@@ -1,0 +1,96 @@
+"""Reads code with its grammar where there is one, and by its layout where there is none."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from sennit.code.parsing.blocks import Region, cut_blocks
+from sennit.code.parsing.definitions import find_definitions
+from sennit.code.parsing.file_names import file_name, language_of
+from sennit.code.parsing.generated import refuse_generated
+from sennit.code.parsing.grammars import GRAMMARS
+from sennit.code.parsing.guess import guess_language, is_cpp
+from sennit.code.parsing.patterns import match_symbols
+from sennit.code.parsing.syntax import Syntax
+from sennit.code.parsing.uses import find_uses
+from sennit.core.errors import InputError
+from sennit.core.types.sources import Code, Reference, Source, Symbol
+
+_DATA_LANGUAGES = frozenset({"css", "ini", "toml", "xml", "yaml"})
+
+
+def read_code(text: str, source_id: str, max_chars: int) -> Source:
+    """Cut a file into blocks of at most `max_chars`, or of one line where that is longer.
+
+    Raises UnreadableError if the file is minified or generated.
+    """
+    if max_chars < 1:
+        raise InputError(f"max_chars is {max_chars}; make it 1 or more")
+    name = file_name(source_id)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    refuse_generated(name, lines)
+    language = language_of(name) or guess_language(text) or "unknown"
+    if language == "c" and name.lower().endswith(".h") and is_cpp(text):
+        language = "cpp"
+    code, regions, syntax = _outline(text, lines, language)
+    statements = syntax.statement_lines(max_chars // 4) if syntax else set()
+    blocks = cut_blocks(lines, regions, statements, max_chars)
+    starts = [block.lines[0] for block in blocks if block.lines]
+    references = _distinct(code.references, lambda line: bisect_right(starts, line))
+    return Source(source_id, "code", blocks, name, code=replace(code, references=references))
+
+
+def guess_code(text: str) -> Code | None:
+    """What text with no file name defines and uses, or None if it is not code."""
+    language = guess_language(text)
+    if language is None:
+        return None
+    text = text.replace("\r\n", "\n")
+    code, _, _ = _outline(text, text.split("\n"), language)
+    return replace(code, references=_distinct(code.references, lambda line: line))
+
+
+def _outline(
+    text: str, lines: Sequence[str], language: str
+) -> tuple[Code, list[Region], Syntax | None]:
+    if language not in GRAMMARS:
+        matched = () if language in _DATA_LANGUAGES else match_symbols(lines)
+        return Code(language, matched), list(map(_region, matched)), None
+    syntax = Syntax(text, GRAMMARS[language])
+    definitions = find_definitions(syntax)
+    imports, references = find_uses(syntax, definitions, language)
+    parsed = [definition.symbol for definition in definitions if definition.visible]
+    rescued = _rescue(syntax, lines, parsed)
+    symbols = sorted([*parsed, *rescued], key=lambda symbol: (symbol.lines[0], -symbol.lines[1]))
+    regions = [Region(d.symbol.lines, d.headings, d.symbol.kind) for d in definitions]
+    code = Code(language, tuple(symbols), tuple(references), tuple(imports))
+    return code, [*regions, *map(_region, rescued)], syntax
+
+
+def _rescue(syntax: Syntax, lines: Sequence[str], parsed: Sequence[Symbol]) -> list[Symbol]:
+    """Definitions that a syntax error hid from the parser."""
+    if not syntax.nodes["error"]:
+        return []
+    spans = {(syntax.line(n.start_byte), syntax.last_line(n)) for n in syntax.nodes["error"]}
+    broken = {line for first, last in spans for line in range(first, last + 1)}
+    known = {symbol.name for symbol in parsed}
+    return [
+        symbol
+        for symbol in match_symbols(lines)
+        if symbol.name not in known
+        and not broken.isdisjoint(range(symbol.lines[0], symbol.lines[1] + 1))
+    ]
+
+
+def _region(symbol: Symbol) -> Region:
+    return Region(symbol.lines, tuple(symbol.qualified.split(".")), symbol.kind)
+
+
+def _distinct(
+    references: Sequence[Reference], place: Callable[[int], int]
+) -> tuple[Reference, ...]:
+    firsts: dict[tuple[object, ...], Reference] = {}
+    for use in references:
+        firsts.setdefault((use.scope, use.name, use.kind, use.receiver, place(use.line)), use)
+    return tuple(firsts.values())

@@ -1,0 +1,102 @@
+"""Every number that ranking can be tuned by. `sennit tune` fits them to a labelled set."""
+
+from pydantic import Field, NonNegativeFloat
+
+from sennit.core.fields import Frozen
+
+
+class CodeWeights(Frozen):
+    symbol: NonNegativeFloat = 0.5
+    """It defines a name in the query. Scaled by how much of the query that name is."""
+    scope: NonNegativeFloat = 0.1
+    """It lies within a definition that the query names."""
+    names: NonNegativeFloat = 0.2
+    """The query's words spell a name that it defines."""
+    file: NonNegativeFloat = 0.7
+    """The query's words spell its file's name."""
+    folder: NonNegativeFloat = 0.15
+    """The query names a folder above it."""
+    focus: NonNegativeFloat = 0.6
+    """It is the best chunk of a file in which many match."""
+    dependency: NonNegativeFloat = 0.1
+    """The other good hits use what it defines."""
+    popularity: NonNegativeFloat = 0.05
+    """Much of the repository uses what it defines."""
+    raises: NonNegativeFloat = 0.4
+    """It raises the error that is being debugged."""
+    slight: NonNegativeFloat = 0.15
+    """Taken off for a declaration, or for a chunk too short to explain anything."""
+    aside: NonNegativeFloat = 0.6
+    """The share taken off tests, examples, re-exports and old versions, unless asked for."""
+    asked: NonNegativeFloat = 0.5
+    """It is a test or an example, and the query asks for those."""
+    definition: NonNegativeFloat = 3.0
+    """It is the definition that the query looks up."""
+    usage: NonNegativeFloat = 3.0
+    """It uses the name whose usages, or refactoring, the query is about."""
+    implementation: NonNegativeFloat = 3.0
+    """It implements, extends or overrides what the query names."""
+    flow: NonNegativeFloat = 3.0
+    """It is a step of the call chain that the query is about."""
+    frame: NonNegativeFloat = 4.0
+    """A pasted traceback points at it."""
+
+
+class BehaviorWeights(Frozen):
+    attention: float = Field(0.05, ge=0, le=0.5)
+    """The most that much use adds to a relevant hit, as a share of its score."""
+    recency: float = Field(0.01, ge=0, le=0.5)
+    """The most that recent use adds, likewise."""
+    related: NonNegativeFloat = 0.27
+    """The most that having helped for a related question adds, as a share of the best score."""
+    weakness: NonNegativeFloat = 1.0
+    """What being weak or due adds, likewise, when a search is after weak spots."""
+    unhelpful: NonNegativeFloat = 1.0
+    """The share of the best score that a hit loses if it did not help for this question."""
+
+
+class Weights(Frozen):
+    """The best fused score is about 1, and each later weight is what a full signal adds to it."""
+
+    keywords: NonNegativeFloat = 0.55
+    """BM25F's share in fusion, before it is adjusted to the query."""
+    vectors: NonNegativeFloat = 0.42
+    """The embedder's share in fusion, before it is adjusted to the query."""
+    entities: NonNegativeFloat = 0.42
+    """It is on the page of an entity that the query names."""
+    facts: NonNegativeFloat = 0.08
+    """Graphiti's hybrid search."""
+    behavior: NonNegativeFloat = 0.5
+    """It helped for similar queries."""
+    coverage: NonNegativeFloat = 0.4
+    """How much of the query, by rarity, it and its neighbours hold."""
+    family: NonNegativeFloat = 0.5
+    """How well its document or conversation matches."""
+    neighbors: NonNegativeFloat = 0.2
+    """How well the turns around it match."""
+    reply: NonNegativeFloat = 0.2
+    """It answers a turn that matches."""
+    small_talk: NonNegativeFloat = 0.28
+    """Taken off a turn that is too short to say much."""
+    speaker: NonNegativeFloat = 0.38
+    """It was said by someone whom the query names."""
+    period: NonNegativeFloat = 0.3
+    """It is dated within a time phrase of the query, or speaks of that time."""
+    dated: NonNegativeFloat = 0.22
+    """The query asks when, and it names a time."""
+    links: NonNegativeFloat = 1.6
+    """A good hit names its page."""
+    completes: NonNegativeFloat = 1.1
+    """It shares an entity with a good hit, and holds the query's terms that the hit lacks."""
+    bridges: NonNegativeFloat = 0.24
+    """It is the hit that another completes."""
+    cross_encoder: NonNegativeFloat = 1.0
+    """The cross-encoder's verdict, blended with the first stage."""
+    pairs: NonNegativeFloat = 1.5
+    """In `precise`: its verdict on a candidate read together with the best hit."""
+    exchanges: NonNegativeFloat = 1.5
+    """In `precise`: its verdict on a turn read after the one before, and on its conversation."""
+    repeats: NonNegativeFloat = 0.15
+    """The share of its score that is taken off for each better hit from the same source."""
+    code: CodeWeights = CodeWeights()
+    use: BehaviorWeights = BehaviorWeights()

@@ -1,0 +1,54 @@
+"""What a user did with their knowledge. The log is append-only."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sennit.core.types.plain import Plain
+from sennit.core.types.results import Hit
+
+EventKind = Literal["viewed", "used", "helpful", "unhelpful", "scored", "reviewed"]
+Rating = Literal["again", "hard", "good", "easy"]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: str
+    group: str
+    kind: EventKind
+    time: datetime
+    source: str | None = None
+    chunk: str | None = None
+    """A digest of the chunk's text, which unlike its id survives a move."""
+    concept: str | None = None
+    query: str | None = None
+    dwell: float | None = None
+    """Seconds."""
+    score: float | None = None
+    """From 0 to 1."""
+    rating: Rating | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Card(Plain):
+    """How well a source or a concept is remembered, by FSRS."""
+
+    name: str
+    """The source, or else the concept: what `review` takes."""
+    group: str
+    source: str | None
+    concept: str | None
+    """For a source, its title."""
+    state: Literal["learning", "review", "relearning"]
+    step: int | None
+    stability: float
+    """The days that it takes for retrievability to fall to 0.9."""
+    difficulty: float
+    """From 1 to 10."""
+    retrievability: float
+    """The chance of recalling it, at the moment that was asked about."""
+    due: datetime
+    last_review: datetime
+    reviews: int
+    passages: tuple[Hit, ...] = ()

@@ -1,0 +1,1 @@
+"""From a source to the chunks that keyword search reads."""

@@ -1,0 +1,1 @@
+"""Names, relations and facts: what the knowledge graph is made of."""

@@ -1,0 +1,118 @@
+"""The names that a group knows, as far as a batch of sources may use them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from sennit.core.types.chunks import Chunk
+from sennit.indexing.entities.naming import IDENTIFIER, MIN_RECURRENCE, key_of, symbol_key
+from sennit.stores.knowledge.backend import Entity, entity_id
+from sennit.stores.ledger import names
+from sennit.stores.ledger.names import Name, Summary
+from sennit.text.names import (
+    Span,
+    heads,
+    is_written_as_name,
+    known_names,
+    lengths_by_head,
+    likely_names,
+    name_head,
+)
+
+MAX_MEANINGS = 4
+"""A name that may stand for more pages or definitions than this stands for none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    entity: Entity
+    start: int
+    end: int
+
+
+class Lexicon:
+    def __init__(
+        self, db: Connection, group: str, own: Sequence[Name], texts: Sequence[Chunk]
+    ) -> None:
+        """`own` holds the names that the batch's sources were found to have."""
+        self._group = group
+        in_text = set().union(*(heads(chunk.text) for chunk in texts if chunk.kind == "passage"))
+        sought = names.with_heads(db, group, in_text | {name_head(name.key) for name in own})
+        self._lengths = lengths_by_head(summary.key for summary in sought)
+        self._pages = _by_key(s for s in sought if s.role == "page")
+        self._stated = {s.key: s for s in sought if s.role == "stated"}
+        seen = names.summarize(
+            db, group, ["seen"], {n.key for n in own if n.role in {"seen", "tag"}}
+        )
+        self._recurring = {s.key: s for s in seen if s.sources >= MIN_RECURRENCE}
+        self._tags = {s.key: s for s in names.summarize(db, group, ["tag"], {n.key for n in own})}
+        prose = {chunk.source for chunk in texts if chunk.kind == "passage"}
+        used = {name.key for name in own if name.role == "used" and name.source in prose}
+        self._symbols = _by_key(names.summarize(db, group, ["symbol"], used))
+
+    def entities(self, name: str) -> list[Entity]:
+        """What a title, link, tag or person stands for. A link to no page is an entity too."""
+        key = key_of(name)
+        pages = self._pages.get(key, [])
+        exact = [page for page in pages if page.entity == key] or pages
+        if 0 < len(exact) <= MAX_MEANINGS:
+            return [self._entity(page.entity, page.name, "Page") for page in exact]
+        summary = self._stated.get(key) or self._tags.get(key) or self._recurring.get(key)
+        label = "Tag" if summary and summary.role == "tag" else "Name"
+        return [self._entity(key, summary.name if summary else name, label)] if key else []
+
+    def occurrences(self, chunk: Chunk) -> list[Occurrence]:
+        """The known names in a passage, in order."""
+        text = chunk.text
+
+        def accept(span: Span) -> bool:
+            known = self._pages.get(span.key, [self._stated.get(span.key)])[0]
+            return known is not None and is_written_as_name(text[span.start : span.end], known.name)
+
+        spans = list(known_names(text, self._lengths, accept))
+        likely = list(likely_names(text))
+        # "York" within "New York Times" is not the city.
+        spans = [s for s in spans if " " in s.key or not any(_inside(s, outer) for outer in likely)]
+        spans += [
+            span
+            for span in likely
+            if span.key in self._recurring
+            and not any(s.start <= span.start and span.end <= s.end for s in spans)
+        ]
+        found = [Occurrence(n, s.start, s.end) for s in spans for n in self._in_text(s.key)]
+        return sorted([*found, *self._identifiers(text)], key=lambda o: (o.start, o.entity.id))
+
+    def _in_text(self, key: str) -> list[Entity]:
+        """Unlike a link, a name in text may mean any page that goes by it."""
+        pages = self._pages.get(key, [])
+        if 0 < len(pages) <= MAX_MEANINGS:
+            return [self._entity(page.entity, page.name, "Page") for page in pages]
+        return self.entities(key)
+
+    def _identifiers(self, text: str) -> Iterator[Occurrence]:
+        for match in IDENTIFIER.finditer(text) if self._symbols else ():
+            written = match[1] or match[2]
+            defined = [
+                s for s in self._symbols.get(symbol_key(written), []) if s.name.endswith(written)
+            ]
+            for symbol in defined if len(defined) <= MAX_MEANINGS else ():
+                yield Occurrence(
+                    self._entity(symbol.entity, symbol.name, symbol.label), *match.span()
+                )
+
+    def _entity(self, key: str, name: str, label: str) -> Entity:
+        stated = self._stated.get(key)
+        return Entity(entity_id(self._group, key), name, (stated and stated.label) or label)
+
+
+def _by_key(summaries: Iterable[Summary]) -> dict[str, list[Summary]]:
+    found = defaultdict(list)
+    for summary in sorted(summaries, key=lambda summary: summary.entity):
+        found[summary.key].append(summary)
+    return dict(found)
+
+
+def _inside(span: Span, outer: Span) -> bool:
+    return outer.start <= span.start and span.end <= outer.end and span.key != outer.key

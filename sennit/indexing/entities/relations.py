@@ -1,0 +1,182 @@
+"""The mentions and edges of one source, with no LLM. Their number grows in line with its text."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+
+from sennit.code.references import Dependency
+from sennit.core.ids import digest
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.sources import Fact, Source
+from sennit.indexing.entities import facts
+from sennit.indexing.entities.lexicon import Lexicon, Occurrence
+from sennit.indexing.entities.naming import code_entity, page_title, people_of
+from sennit.stores.knowledge.backend import Edge, Entity, Mention, entity_id
+from sennit.text.sentences import sentence_spans
+from sennit.text.speakers import ROLES
+
+MAX_FACT_CHARS = 300
+
+
+@dataclass(slots=True)
+class Relations:
+    created_at: float
+    mentions: dict[tuple[str, str], Mention] = field(default_factory=dict)
+    edges: dict[str, Edge] = field(default_factory=dict)
+
+    def mention(
+        self, chunk: Chunk, entity: Entity, start: int = -1, *, about: bool = False
+    ) -> None:
+        self.mentions.setdefault(
+            (chunk.id, entity.id), Mention(chunk.id, chunk.source, entity, about, start)
+        )
+
+    def tie(
+        self,
+        chunk: Chunk,
+        subject: Entity,
+        predicate: str,
+        obj: Entity,
+        text: str,
+        stated: Fact | None = None,
+        *,
+        at: int = 0,
+    ) -> None:
+        if subject.id == obj.id and not stated:
+            return
+        self.mention(chunk, subject)
+        self.mention(chunk, obj)
+        edge = digest(chunk.id, subject.id, obj.id, stated.predicate if stated else "")
+        written = next((part.time for part in chunk.parts if at < part.end), None)
+        begins = (stated and stated.valid_at) or written or chunk.time
+        ends = stated and stated.invalid_at
+        self.edges.setdefault(
+            edge,
+            Edge(
+                id=edge,
+                passage=chunk.id,
+                source=chunk.source,
+                subject=subject,
+                predicate=predicate,
+                object=obj,
+                fact=text,
+                created_at=self.created_at,
+                valid_at=begins.timestamp() if begins else None,
+                invalid_at=ends.timestamp() if ends else None,
+                rating=stated.rating if stated else None,
+                stated=stated is not None,
+            ),
+        )
+
+
+def relate_prose(
+    found: Relations, source: Source, chunks: Sequence[Chunk], lexicon: Lexicon
+) -> None:
+    page = next(iter(lexicon.entities(page_title(source))), None)
+    for chunk in chunks:
+        if page:
+            found.mention(chunk, page, about=True)
+        if chunk.kind == "passage":
+            _relate_passage(found, chunk, page, lexicon)
+    if page and chunks:
+        for predicate, names in (("TAGGED", source.tags), ("INVOLVES", people_of(source))):
+            for entity in (entity for name in names for entity in lexicon.entities(name)):
+                text = facts.sentence(Fact(page.name, predicate, entity.name))
+                found.tie(chunks[0], page, predicate, entity, text)
+    for fact in source.facts if chunks else ():
+        chunk = next((c for c in chunks if fact.object in c.text), chunks[0])
+        ends = (lexicon.entities(fact.subject), lexicon.entities(fact.object))
+        if all(ends):
+            found.tie(
+                chunk,
+                ends[0][0],
+                fact.predicate,
+                ends[1][0],
+                facts.sentence(fact),
+                chunk.fact or fact,
+            )
+
+
+def _relate_passage(found: Relations, chunk: Chunk, page: Entity | None, lexicon: Lexicon) -> None:
+    text = chunk.text
+    named = [chunk.speaker] if chunk.speaker and chunk.speaker.lower() not in ROLES else []
+    speakers = [entity for name in named for entity in lexicon.entities(name)]
+    subject = speakers[0] if speakers else page
+    links = [
+        Occurrence(n, at := text.find(link), at + len(link))
+        for link in chunk.links
+        for n in lexicon.entities(link)
+    ]
+    linked = {link.entity.id for link in links}
+    occurrences = sorted([*links, *lexicon.occurrences(chunk)], key=lambda o: o.start)
+    for occurrence in occurrences:
+        found.mention(chunk, occurrence.entity, occurrence.start)
+    for entity in (*speakers, *(n for tag in chunk.tags for n in lexicon.entities(tag))):
+        found.mention(chunk, entity)
+    spans = sentence_spans(text) if occurrences else []
+    starts = [start for start, _ in spans]
+    for index, grouped in groupby(occurrences, lambda o: bisect_right(starts, max(o.start, 0)) - 1):
+        together = list(grouped)
+        for o in together if subject else ():
+            predicate = "LINKS_TO" if o.entity.id in linked else "MENTIONS"
+            found.tie(
+                chunk,
+                subject or o.entity,
+                predicate,
+                o.entity,
+                _quote(text, spans[index], o),
+                at=o.start,
+            )
+        for left, right in pairwise(together):
+            if left.end <= right.start:
+                found.tie(
+                    chunk,
+                    left.entity,
+                    "APPEARS_WITH",
+                    right.entity,
+                    _quote(text, spans[index], right),
+                    at=right.start,
+                )
+
+
+def relate_code(
+    found: Relations, source: Source, chunks: Sequence[Chunk], dependencies: Sequence[Dependency]
+) -> None:
+    def entity(owner: str, qualified: str, kind: str) -> Entity:
+        return Entity(
+            entity_id(source.group, code_entity(owner, qualified)), qualified or owner, kind.title()
+        )
+
+    file = entity(source.id, "", "file")
+    own = {s.qualified: entity(source.id, s.qualified, s.kind) for c in chunks for s in c.symbols}
+    for chunk in chunks:
+        for qualified in (
+            *(symbol.qualified for symbol in chunk.symbols),
+            ".".join(chunk.headings),
+        ):
+            if qualified in own:
+                found.mention(chunk, own[qualified], about=True)
+    placed = [chunk for chunk in chunks if chunk.lines]
+    if placed and source.code:
+        found.mention(placed[0], file, about=True)
+    firsts = [chunk.lines[0] for chunk in placed if chunk.lines]
+    for dependency in dependencies if placed else ():
+        reference, symbol = dependency.reference, dependency.symbol
+        index = max(bisect_right(firsts, reference.line) - 1, 0)
+        chunk, lines = placed[index], placed[index].text.split("\n")
+        row = min(max(reference.line - firsts[index], 0), len(lines) - 1)
+        target = entity(
+            dependency.source, *((symbol.qualified, symbol.kind) if symbol else ("", "file"))
+        )
+        found.mention(chunk, target, sum(len(line) + 1 for line in lines[:row]))
+        text = lines[row].strip()[:MAX_FACT_CHARS]
+        found.tie(chunk, own.get(reference.scope, file), reference.kind.upper(), target, text)
+
+
+def _quote(text: str, sentence: tuple[int, int], occurrence: Occurrence) -> str:
+    """The sentence, or the part of a long one that leads up to the name."""
+    start, end = sentence
+    if end - start > MAX_FACT_CHARS:
+        start = max(start, occurrence.end - MAX_FACT_CHARS * 2 // 3)
+    return text[start : min(end, start + MAX_FACT_CHARS)].strip()

@@ -1,0 +1,1 @@
+"""Finding files, and keeping the ledger in line with them."""

@@ -1,0 +1,255 @@
+"""Comparing files and folders with what the ledger remembers of them. Nothing is written here."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from sennit.core.config.settings import Settings
+from sennit.core.errors import NotFoundError
+from sennit.core.ids import digest, digest_bytes
+from sennit.indexing.files import moves
+from sennit.indexing.files.walk import Found, locate, printable, walk
+from sennit.readers.formats import has_size_limit, may_hold_records
+from sennit.stores.ledger import files
+from sennit.stores.ledger.files import File, Root
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    file: File
+    root: Root
+    path: Path
+    keeps_text: bool = False
+    """It is skipped for a reason that may pass, so what it held before stays."""
+
+
+@dataclass(slots=True)
+class Survey:
+    roots: dict[str, Root]
+    known: dict[str, File] = field(default_factory=dict)
+    """What the ledger has within the surveyed places, and what has moved into them."""
+    seen: dict[str, Seen] = field(default_factory=dict)
+    moves: dict[str, File] = field(default_factory=dict)
+    """By the id of a new file, what it was before."""
+
+    @property
+    def fresh(self) -> list[File]:
+        return [seen.file for name, seen in self.seen.items() if name not in self.known]
+
+    @property
+    def changed(self) -> list[Seen]:
+        """Named files share their records' ids and the last one wins, so a change to one of them
+        has those after it read again."""
+        changed, contested = [], False
+        for name, seen in self.seen.items():
+            shares = shares_ids(seen.file)
+            if _differs(self.known.get(name), seen.file) or (shares and contested):
+                changed.append(seen)
+                contested = contested or shares
+        return changed
+
+    @property
+    def gone(self) -> list[File]:
+        unlisted = tuple(name for name in self.seen if name.endswith("/"))
+        return [
+            file
+            for name, file in self.known.items()
+            if name not in self.seen and not name.startswith(unlisted)
+        ]
+
+
+def survey(
+    db: Connection,
+    settings: Settings,
+    group: str,
+    paths: Sequence[Path],
+    changes: Sequence[Path] = (),
+) -> Survey:
+    """`changes` narrows the survey to these files and folders within `paths`; they may be gone."""
+    for path in paths:
+        if not path.exists() and not (path in changes and path.parent.is_dir()):
+            raise NotFoundError(f"{path} does not exist: check the path, or mount its drive")
+    found = Survey({root.name: root for root in files.list_roots(db, group)})
+    surveyor = _Surveyor(db, settings, group, found)
+    folders = {path for path in paths if path.is_dir()}
+    # Outer folders first, since they give their name to all that lies in them.
+    for path in sorted(dict.fromkeys(paths), key=lambda p: len(folders.intersection(p.parents))):
+        within = [change for change in changes if change.is_relative_to(path)]
+        if changes and not within:
+            continue
+        if path in folders:
+            surveyor.folder(path, within or [path])
+        else:
+            surveyor.file(path)
+    surveyor.pair_moves()
+    return found
+
+
+def shares_ids(file: File) -> bool:
+    return file.named and may_hold_records(file.id)
+
+
+def fingerprint(data: bytes, path: Path, settings: Settings) -> str:
+    """The content, as tools can keep a file's size and time; then all else that reading uses."""
+    reading = (settings.ocr, settings.max_file_bytes, settings.chunking.max_chars)
+    return f"{digest_bytes(data)}:{digest(path, *reading, size=4)}"
+
+
+def counted(file: File, sources: int) -> File:
+    """Another file or `add` can take a record over, and its first file must then be read again."""
+    return replace(file, hash=f"{file.hash}:{sources}") if shares_ids(file) and file.hash else file
+
+
+def refused(seen: Seen, error: OSError) -> Seen:
+    file = replace(seen.file, hash="", skipped=f"cannot be read ({error.strerror})")
+    return replace(seen, file=file, keeps_text=True)
+
+
+def _differs(old: File | None, new: File) -> bool:
+    if old is None or (old.hash, old.named) != (new.hash, new.named):
+        return True
+    return not new.hash and old.skipped != new.skipped
+
+
+@dataclass(frozen=True, slots=True)
+class _Surveyor:
+    db: Connection
+    settings: Settings
+    group: str
+    found: Survey
+
+    def folder(self, path: Path, places: Sequence[Path]) -> None:
+        root = self._enclosing(path)
+        # A folder that its parent's rules leave out is indexed on its own, since it was named.
+        if root is None or not (_reaches(root, path) or not any(walk(path))):
+            root, places = self._root_at(path, whole=True), [path]
+        for place in places:
+            owner = self._enclosing(place) or root
+            owner = owner if Path(owner.path).is_relative_to(path) else root
+            self._take(owner, place)
+            self._adopt(owner, place)
+
+    def file(self, path: Path) -> None:
+        root = self._enclosing(path) or self._root_at(path.parent, whole=False, only=path)
+        relative = _relative(root, path)
+        self.found.known |= self._known(root, path)
+        if path.exists():
+            listed = root.whole and Found(path, relative) in walk(Path(root.path), path)
+            self._look(root, Found(path, relative), named=_stays_named(relative, listed))
+
+    def pair_moves(self) -> None:
+        found = self.found
+        taken = {file.id for file in found.moves.values()}
+        fresh = [file for file in found.fresh if file.id not in found.moves]
+        left = [file for file in found.gone if file.id not in taken]
+        elsewhere = moves.departed(self.db, found.roots, fresh, found.known)
+        found.moves |= moves.pair(fresh, [*left, *elsewhere])
+        found.known |= {file.id: file for file in found.moves.values()}
+
+    def _enclosing(self, path: Path) -> Root | None:
+        """The innermost indexed folder that holds the path."""
+        around = [r for r in self.found.roots.values() if r.whole and path.is_relative_to(r.path)]
+        return max(around, key=lambda root: len(root.path), default=None)
+
+    def _known(self, root: Root, path: Path) -> dict[str, File]:
+        return files.under(self.db, root, _relative(root, path))
+
+    def _take(self, root: Root, path: Path) -> None:
+        known = self._known(root, path)
+        self.found.known |= known
+        named = {file.relative for file in known.values() if file.named}
+        for found in walk(Path(root.path), path):
+            if found.relative not in named or not (
+                found.skipped or may_hold_records(found.relative)
+            ):
+                named.discard(found.relative)
+                self._look(root, found, named=False)
+        for relative in sorted(named):
+            self._look_again(root, relative)
+
+    def _look_again(self, root: Root, relative: str) -> None:
+        """A file that was once named stays indexed, whatever its folder's rules say."""
+        if (path := locate(Path(root.path), relative)) and path.is_file():
+            self._look(root, Found(path, relative), named=True)
+
+    def _look(self, root: Root, found: Found, *, named: bool) -> None:
+        name = f"{root.name}/{found.relative}"
+        seen = Seen(File(self.group, name, root.name, "", named, found.skipped), root, found.path)
+        try:
+            seen = seen if found.skipped else replace(seen, file=self._hashed(seen.file, seen.path))
+        except OSError as error:
+            seen = refused(seen, error)
+        self.found.seen[name] = seen
+
+    def _hashed(self, file: File, path: Path) -> File:
+        limit = self.settings.max_file_bytes
+        if file.named and not path.is_file():
+            return replace(file, skipped="not a regular file")
+        if path.stat().st_size > limit and has_size_limit(file.id, named=file.named):
+            return replace(file, skipped=f"larger than max_file_bytes ({limit:,})")
+        file = replace(file, hash=fingerprint(path.read_bytes(), path, self.settings))
+        return counted(file, files.count_sources(self.db, file)) if shares_ids(file) else file
+
+    def _root_at(self, folder: Path, *, whole: bool, only: Path | None = None) -> Root:
+        roots = self.found.roots
+        root = next((r for r in roots.values() if r.path == str(folder)), None)
+        if root is None:
+            base = printable(folder.name) or "root"
+            names = itertools.chain([base], (f"{base}-{n}" for n in itertools.count(2)))
+            name = next(
+                name
+                for name in names
+                if name not in roots
+                or moves.has_moved(self.db, roots[name], folder, only, self.settings.max_file_bytes)
+            )
+            root = Root(self.group, name, str(folder), name in roots and roots[name].whole)
+        roots[root.name] = replace(root, whole=whole or root.whole)
+        return roots[root.name]
+
+    def _adopt(self, root: Root, path: Path) -> None:
+        """Take over what other roots hold at `path`, and a missing root that has turned up here."""
+        for other in [r for r in self.found.roots.values() if r.name != root.name]:
+            place = Path(other.path)
+            if place.is_relative_to(path) and place.is_relative_to(root.path):
+                if other.whole and place.is_dir() and not _reaches(root, place):
+                    self._take(other, place)
+                else:
+                    self._rename(files.under(self.db, other).values(), "", root, place)
+            elif root.path == str(path) and path.is_relative_to(place):
+                self._rename(self._known(other, path).values(), _relative(other, path), root, path)
+            elif not place.exists():
+                had = files.under(self.db, other).values()
+                fresh = [file for file in self.found.fresh if file.root == root.name]
+                if moves.mostly_found(had, fresh):
+                    self._rename(had, "", root, path)
+
+    def _rename(self, had: Iterable[File], old_folder: str, root: Root, folder: Path) -> None:
+        """These files were in `old_folder` of their root, and are now looked for in `folder`."""
+        found = self.found
+        for file in had:
+            inner = file.relative.removeprefix(f"{old_folder}/")
+            relative = "/".join(filter(None, (_relative(root, folder), inner)))
+            name = f"{root.name}/{relative}"
+            listed = name in found.seen and not found.seen[name].file.skipped
+            if file.named and _stays_named(relative, listed):
+                self._look_again(root, relative)
+            found.known[file.id] = file
+            found.seen.pop(file.id, None)
+            if name in found.seen and name not in found.known:
+                found.moves[name] = file
+
+
+def _stays_named(relative: str, listed: bool) -> bool:
+    """Naming a file matters only if its folder would leave it out, or read it in another way."""
+    return not listed or may_hold_records(relative)
+
+
+def _reaches(root: Root, folder: Path) -> bool:
+    return root.path == str(folder) or any(walk(Path(root.path), folder))
+
+
+def _relative(root: Root, path: Path) -> str:
+    return printable("/".join(path.relative_to(root.path).parts))

@@ -1,0 +1,153 @@
+"""Bringing the ledger in line with files and folders."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import Connection
+
+from sennit.core.config.settings import Settings
+from sennit.core.errors import InputError, SennitError
+from sennit.core.types.reports import IndexReport, Skipped
+from sennit.core.types.sources import Source
+from sennit.indexing import intake
+from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
+from sennit.indexing.files.vaults import media_for, vault_url
+from sennit.indexing.run import Run
+from sennit.indexing.vectors.workers import ReadJob
+from sennit.readers import ReadOptions
+from sennit.readers.formats import MalformedRecordsError
+from sennit.stores.ledger import files, sources
+from sennit.stores.ledger.files import File
+from sennit.stores.ledger.statements import batches
+
+FILES_PER_COMMIT = 500
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    file: File
+    sources: Sequence[Source] = ()
+    keeps_text: bool = False
+
+
+def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = ()) -> None:
+    with run.ledger.read() as db:
+        found = survey(db, run.settings, group, paths, changes)
+        changed, gone = found.changed, found.gone
+        _count_unchanged(db, found, changed, run.report)
+        used = {seen.root.name for seen in found.seen.values()}
+        roots = {found.roots[name] for name in used} - set(files.list_roots(db, group))
+    if roots:
+        with run.ledger.write() as db:
+            for root in roots:
+                files.put_root(db, root)
+    for number, batch in enumerate(batches(changed, FILES_PER_COMMIT)):
+        run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
+        readings = list(_read(run, group, batch))
+        with run.ledger.write() as db:
+            _commit(db, readings, found.moves, run.report)
+        if run.stop.is_set():
+            return
+    if gone:
+        with run.ledger.write() as db:
+            left = sources.from_origins(db, (file.origin for file in gone))
+            intake.remove(db, left)
+            files.remove(db, group, (file.id for file in gone))
+            files.drop_empty_roots(db, group)
+        run.report.removed += len(left)
+    if changed:
+        run.progress("Reading", len(changed), len(changed))
+
+
+def read_options(settings: Settings) -> ReadOptions:
+    return ReadOptions(
+        zone=settings.zone,
+        max_chars=settings.chunking.max_chars,
+        max_bytes=settings.max_file_bytes,
+        ocr=settings.ocr,
+    )
+
+
+def _count_unchanged(
+    db: Connection, found: Survey, changed: Sequence[Seen], report: IndexReport
+) -> None:
+    names = found.seen.keys() - {seen.file.id for seen in changed}
+    same = [found.known[name] for name in sorted(names)]
+    report.skipped += (Skipped(file.id, file.skipped) for file in same if file.skipped)
+    report.unchanged += files.count_sources(db, *same)
+
+
+def _read(run: Run, group: str, batch: Sequence[Seen]) -> Iterator[_Reading]:
+    options = read_options(run.settings)
+    opened: list[tuple[Seen, datetime]] = []
+    skipped = [seen for seen in batch if seen.file.skipped]
+
+    def jobs() -> Iterator[ReadJob]:
+        for seen in (seen for seen in batch if not seen.file.skipped):
+            try:
+                data, modified = seen.path.read_bytes(), seen.path.stat().st_mtime
+            except OSError as error:
+                skipped.append(refused(seen, error))
+                continue
+            # It may have changed since the survey.
+            file = replace(seen.file, hash=fingerprint(data, seen.path, run.settings))
+            opened.append((replace(seen, file=file), datetime.fromtimestamp(modified, UTC)))
+            yield ReadJob(data, file.id, options, file.named)
+
+    for index, outcome in enumerate(run.workers.read(jobs())):
+        seen, modified = opened[index]
+        try:
+            if isinstance(outcome, SennitError):
+                raise outcome
+            read = [_placed(intake.grouped(source, group), seen, modified) for source in outcome]
+            yield _Reading(counted(seen.file, len(read)), read)
+        except SennitError as error:
+            if seen.file.named and isinstance(error, InputError):
+                # What the file held before stays as it was.
+                run.fail_later(SennitError(str(error)))
+                continue
+            file = counted(replace(seen.file, skipped=str(error)), 0)
+            keeps_text = isinstance(error, MalformedRecordsError)
+            skipped.append(replace(seen, file=file, keeps_text=keeps_text))
+    for seen in skipped:
+        run.report.skipped.append(Skipped(seen.file.id, seen.file.skipped or ""))
+        yield _Reading(seen.file, keeps_text=seen.keeps_text)
+
+
+def _placed(source: Source, seen: Seen, modified: datetime) -> Source:
+    path = str(seen.path).encode("utf-8", "replace").decode()
+    if source.kind in {"record", "fact"}:
+        return replace(source, path=path)
+    if any(block.offset is not None for block in source.blocks) and (media := media_for(seen.path)):
+        source = replace(source, blocks=tuple(replace(b, media=media) for b in source.blocks))
+    url = vault_url(Path(seen.root.path), seen.file.relative)
+    return replace(source, path=path, url=url, modified=modified)
+
+
+def _commit(
+    db: Connection, readings: Sequence[_Reading], moves: Mapping[str, File], report: IndexReport
+) -> None:
+    for reading in readings:
+        if old := moves.get(reading.file.id):
+            _move(db, old, reading, report)
+    incoming = [(source, r.file.origin) for r in readings for source in r.sources]
+    intake.store(db, incoming, report)
+    kept = {(source.group, source.id) for source, _ in incoming}
+    had = sources.from_origins(db, (r.file.origin for r in readings if not r.keeps_text))
+    left = [entry for entry in had if (entry.group, entry.id) not in kept]
+    intake.remove(db, left)
+    report.removed += len(left)
+    files.put(db, [reading.file for reading in readings])
+
+
+def _move(db: Connection, old_file: File, reading: _Reading, report: IndexReport) -> None:
+    """Sources that are named after their file take their history to its new name."""
+    by_id = {(source.group, source.id): source for source in reading.sources}
+    for old in sources.from_origins(db, [old_file.origin]):
+        new = by_id.get((old.group, reading.file.id + old.id.removeprefix(old_file.id)))
+        if new and not sources.entries(db, new.group, [new.id]):
+            intake.move(db, old, new)
+            # It is about to be stored, and counted, as a new source.
+            report.moved, report.added = report.moved + 1, report.added - 1

@@ -1,0 +1,177 @@
+"""Which files under a folder are worth indexing."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sennit.core.errors import NotFoundError, UnreadableError
+from sennit.indexing.files.ignore_rules import IgnoreRule, read_rules
+from sennit.indexing.files.vaults import TEMPLATE_SETTINGS, template_folders
+
+_IGNORE_FILES = (".gitignore", ".sennitignore")
+_DEPENDENCY_FOLDERS = frozenset({
+    "node_modules", "bower_components", "jspm_packages", "site-packages", "__pycache__",
+    "__pypackages__", "__MACOSX", "$RECYCLE.BIN", "venv",
+})  # fmt: skip
+# These names are innocent unless a package manager's file lies beside them.
+_VENDORED = {"vendor": {"go.mod", "composer.json", "Gemfile"}, "Pods": {"Podfile"}}
+# Virtual environments and caches go by any name, and are known by what they hold.
+_GENERATED_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
+_HOME_MARKS = frozenset({"ledger.db", "writer.lock"})
+_HOME_FILES = re.compile(
+    r"ledger\.db.*|\w+\.lock|documents|graph|eval|server\.json|(?:sennit|tuned)\.toml"
+)
+RULE_FILES = (
+    *_IGNORE_FILES,
+    *_GENERATED_MARKS,
+    *(f".obsidian/{name}" for name in TEMPLATE_SETTINGS),
+)
+"""The files that decide what the rest of their folder yields."""
+_LITTER = re.compile(
+    r"~\$.*|.*~|#.*#|.*\.(?:swp|tmp|crdownload|pyc)|thumbs\.db|desktop\.ini"
+    r"|package-lock\.json|pnpm-lock\.yaml|go\.sum"
+    r"|(?:yarn|cargo|poetry|uv|pdm|pipfile|gemfile|composer|flake|bun)\.lock",
+    re.IGNORECASE,
+)
+_SECRET = re.compile(
+    r"\.env(?:\.(?!example|sample|template).*)?|.*\.(?:env|pem|key|p12|pfx|jks|keystore|ppk|kdbx)"
+    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|credentials|.*\.tf(?:state|vars)|[._]netrc"
+    r"|(?:credentials|secrets?|client_secret.*|service[-_]account.*)\.(?:json|ya?ml|toml|ini)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    path: Path
+    relative: str
+    """From the root, with forward slashes. A folder that could not be listed ends in one."""
+    skipped: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Rules:
+    """What the folders above have ruled out."""
+
+    ignores: tuple[IgnoreRule, ...] = ()
+    templates: frozenset[Path] = frozenset()
+
+    def exclude(self, relative: str, *, is_folder: bool = False) -> bool:
+        rules = (r for r in reversed(self.ignores) if r.matches(relative, is_folder=is_folder))
+        return next((rule.ignores for rule in rules), False)
+
+
+def walk(root: Path, start: Path | None = None) -> Iterator[Found]:
+    """Each file under `root`, or under `start` within it, in order of name.
+
+    A root that cannot be listed is an error, so that it is never taken for an empty one.
+    """
+    route = () if start is None else start.absolute().relative_to(root.absolute()).parts
+    # A stack of listings, since folders can nest deeper than Python recurses.
+    stack = [_list(root, root, "", _Rules(), route)]
+    while stack:
+        step = next(stack[-1], None)
+        if step is None:
+            stack.pop()
+        elif isinstance(step, Found):
+            yield step
+        else:
+            stack.append(_list(root, *step, route[len(stack) :]))
+
+
+def locate(root: Path, relative: str) -> Path | None:
+    """What `walk` calls `relative`, which may be spelled in another way on the disk."""
+    path = root
+    for name in filter(None, relative.split("/")):
+        if os.path.lexists(path / name):
+            path /= name
+            continue
+        try:
+            path = next(inner for inner in path.iterdir() if printable(inner.name) == name)
+        except (OSError, StopIteration):
+            return None
+    return path
+
+
+def _list(
+    root: Path, folder: Path, prefix: str, rules: _Rules, route: tuple[str, ...]
+) -> Iterator[Found | tuple[Path, str, _Rules]]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: (printable(entry.name), entry.name))
+        names = {entry.name for entry in entries}
+        if prefix and (names & _GENERATED_MARKS or names >= _HOME_MARKS):
+            return
+        if names >= _HOME_MARKS:
+            entries = [entry for entry in entries if not _HOME_FILES.fullmatch(entry.name)]
+        rules = _rules_in(folder, prefix, names, rules)
+    except (OSError, UnreadableError) as error:
+        # Without its ignore rules, a folder might give away what they protect.
+        reason = error.strerror if isinstance(error, OSError) else error
+        if not prefix:
+            raise NotFoundError(f"{root} cannot be read: {reason}") from None
+        yield Found(folder, prefix, f"the folder cannot be read: {reason}")
+        return
+    taken = set()
+    for entry in entries:
+        name, path = printable(entry.name), folder / entry.name
+        if route and name != printable(route[0]):
+            continue
+        relative = prefix + name
+        if entry.is_dir(follow_symlinks=False):
+            unwanted = name.startswith(".") or _holds_dependencies(name, names)
+            if not (unwanted or path in rules.templates or rules.exclude(relative, is_folder=True)):
+                yield path, f"{relative}/", rules
+        elif not (_LITTER.fullmatch(name) or rules.exclude(relative)):
+            if name in taken:
+                yield Found(path, f"{relative} (twin)", "its name looks the same as another file's")
+            elif found := _file(root, entry, relative, rules):
+                yield found
+            taken.add(name)
+
+
+def _holds_dependencies(name: str, siblings: set[str]) -> bool:
+    installed = name in _DEPENDENCY_FOLDERS or name.endswith((".egg-info", ".dist-info"))
+    return installed or not siblings.isdisjoint(_VENDORED.get(name, ()))
+
+
+def _file(root: Path, entry: os.DirEntry[str], relative: str, rules: _Rules) -> Found | None:
+    path = Path(entry.path)
+    if _SECRET.fullmatch(entry.name):
+        return Found(path, relative, "likely a secret")
+    if entry.name.startswith("."):
+        return None
+    if entry.is_symlink():
+        if entry.name in _DEPENDENCY_FOLDERS or rules.exclude(relative, is_folder=True):
+            return None
+        return _link(root, path, relative)
+    return Found(path, relative, None if entry.is_file() else "not a regular file")
+
+
+def _link(root: Path, path: Path, relative: str) -> Found | None:
+    """A link within the root is not followed either: its target is found under its own name."""
+    try:
+        target = path.resolve(strict=True)
+    except (OSError, RuntimeError):
+        return Found(path, relative, "a broken link")
+    if target.is_relative_to(root.resolve()):
+        return None
+    return Found(path, relative, "a link that leads out of the indexed folder")
+
+
+def _rules_in(folder: Path, prefix: str, names: set[str], above: _Rules) -> _Rules:
+    ignores = above.ignores + tuple(
+        rule
+        for name in _IGNORE_FILES
+        if name in names and (folder / name).is_file()
+        for rule in read_rules(folder / name, prefix)
+    )
+    is_vault = not prefix or ".obsidian" in names
+    return _Rules(ignores, above.templates | (template_folders(folder) if is_vault else set()))
+
+
+def printable(name: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))

@@ -1,0 +1,1 @@
+"""Checking, forgetting, rebuilding, export and import."""

@@ -1,0 +1,189 @@
+"""Export and import of the ledger's tables that cannot be rebuilt."""
+
+import base64
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Select, Table, delete, select
+
+from sennit.core.config.options import check_group
+from sennit.core.types.events import Event
+from sennit.core.types.reports import IndexReport
+from sennit.indexing.run import Run
+from sennit.indexing.upkeep import archive
+from sennit.models import is_hosted
+from sennit.stores.ledger import Ledger, events, queue, schema, sources, spaces
+from sennit.stores.ledger.sources import Entry
+from sennit.stores.ledger.statements import batches, upsert
+
+ROWS_PER_BATCH = 500
+INTEGER_BITS = 64
+TABLES = {table.name: table for table in schema.KEPT}
+
+Row = dict[str, Any]
+
+
+def export(
+    ledger: Ledger, path: Path, groups: Sequence[str] | None, *, all_vectors: bool
+) -> dict[str, int]:
+    """Returns the rows written, by table. Writers need not wait for it."""
+    counts = Counter(dict.fromkeys(TABLES, 0))
+
+    def lines(db: Connection) -> Iterator[archive.Line]:
+        models = [s.model for s in spaces.load(db) if all_vectors or is_hosted(s.name)]
+        for table in schema.KEPT:
+            if groups is not None and table in (schema.usage, schema.api_keys):
+                continue
+            query = _exported(table, groups, models).execution_options(yield_per=ROWS_PER_BATCH)
+            for row in db.execute(query).mappings():
+                counts[table.name] += 1
+                yield {"table": table.name, "row": {k: _plain(k, v) for k, v in row.items()}}
+
+    with ledger.snapshot() as db:
+        archive.write(path, lines(db))
+    return dict(counts)
+
+
+def load(run: Run, path: Path) -> None:
+    """Merge an export into the ledger, in one transaction, and queue the work that it causes."""
+    with run.ledger.write() as db:
+        fresh = db.scalar(select(schema.sources.c.id).limit(1)) is None
+        done = 0
+        rows = (_checked(path, line) for line in archive.read(path))
+        for table, section in groupby(rows, key=lambda pair: pair[0]):
+            if table is schema.spaces:
+                _merge_spaces(db, [row for _, row in section], run.report, fresh=fresh)
+                continue
+            for batch in batches((row for _, row in section), ROWS_PER_BATCH):
+                done += len(batch)
+                run.progress("Importing", done, done)
+                _merge(db, table, batch, run.report)
+
+
+def _exported(table: Table, groups: Sequence[str] | None, models: Sequence[str]) -> Select[Any]:
+    order = (table.c.group, table.c.sequence) if table is schema.events else table.primary_key
+    query = select(table).order_by(*order)
+    if table is schema.vectors:
+        query = query.where(table.c.model.in_(models))
+        theirs = select(schema.chunks.c.vector_key).where(schema.chunks.c.group.in_(groups or ()))
+        return query if groups is None else query.where(table.c.key.in_(theirs))
+    if groups is None:
+        return query
+    shared = [spaces.WHOLE_HOME] if table is schema.spaces else []
+    return query.where(table.c.group.in_([*groups, *shared]))
+
+
+def _plain(column: str, value: Any) -> Any:
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    return json.loads(value) if column == "body" else value
+
+
+def _checked(path: Path, line: archive.Line) -> tuple[Table, Row]:
+    try:
+        table = TABLES[line["table"]]
+        row = {column.name: _stored(column, line["row"].get(column.name)) for column in table.c}
+        if "group" in row and table is not schema.spaces:
+            check_group(row["group"])
+        if table is schema.sources:
+            source = sources.decode(row["body"])
+            if (source.group, source.id) != (row["group"], row["id"]):
+                raise ValueError(f"the source {row['id']!r} has another's body")
+            row["body"] = sources.encode(source)
+        elif table is schema.events:
+            _event(row)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise archive.damaged(path, f"a row is wrong: {str(error).splitlines()[0]}") from None
+    return table, row
+
+
+def _stored(column: Any, value: Any) -> Any:
+    kind = column.type.python_type
+    if column.name == "body":
+        return json.dumps(value)
+    if kind is bytes:
+        return base64.b64decode(value, validate=True)
+    fits = isinstance(value, int | float if kind is float else kind)
+    if not fits and not (value is None and column.nullable):
+        raise TypeError(f"{column} is not of type {kind.__name__}")
+    if isinstance(value, int) and value.bit_length() >= INTEGER_BITS:
+        raise ValueError(f"{column} is too large")
+    return value
+
+
+def _merge(db: Connection, table: Table, rows: list[Row], report: IndexReport) -> None:
+    if table is schema.usage:
+        _merge_usage(db, rows)
+    elif table is schema.api_keys:
+        upsert(db, table, rows)
+    elif table is schema.vectors:
+        used = {space.model for space in spaces.load(db)}
+        upsert(db, table, [row for row in rows if row["model"] in used])
+        queue.add(db, queue.SWEEP, "", (row["key"] for row in rows))
+    else:
+        for group, run in groupby(rows, key=lambda row: row["group"]):
+            _merge_group(db, table, group, list(run), report)
+
+
+def _merge_group(
+    db: Connection, table: Table, group: str, rows: list[Row], report: IndexReport
+) -> None:
+    if table is schema.sources:
+        _merge_sources(db, group, rows, report)
+    elif table is schema.events:
+        events.append(db, group, [_event(row) for row in rows])
+    else:
+        upsert(db, table, rows, replace=[c.name for c in table.c if not c.primary_key])
+    if table is schema.answers:
+        answered = sources.entries(db, group, {row["source"] for row in rows})
+        queue.add(db, queue.CHUNK, group, (entry.family for entry in answered.values()))
+
+
+def _merge_sources(db: Connection, group: str, rows: list[Row], report: IndexReport) -> None:
+    known = sources.entries(db, group, (row["id"] for row in rows))
+    changed = []
+    for row in rows:
+        entry, old = Entry(*(row[name] for name in Entry.__slots__)), known.get(row["id"])
+        if old is None:
+            report.added += 1
+        elif old.hash == entry.hash:
+            report.unchanged += 1
+        else:
+            report.updated += 1
+        if entry != old:
+            changed.append(row)
+    columns = [column.name for column in schema.sources.c if not column.primary_key]
+    upsert(db, schema.sources, changed, replace=columns)
+    former = [known[row["id"]].family for row in changed if row["id"] in known]
+    queue.add(db, queue.CHUNK, group, [*former, *(row["family"] for row in changed)])
+    queue.add(db, queue.NAME, group, (row["id"] for row in changed))
+
+
+def _event(row: Row) -> Event:
+    fields = {name: row[name] for name in Event.__slots__ if name != "time"}
+    return Event(time=datetime.fromtimestamp(row["time"], UTC), **fields)
+
+
+def _merge_usage(db: Connection, rows: list[Row]) -> None:
+    """The larger total stands. Adding them would count a second import twice."""
+    calls = {row.model: row.calls for row in db.execute(select(schema.usage))}
+    larger = [row for row in rows if row["calls"] > calls.get(row["model"], 0)]
+    upsert(db, schema.usage, larger, replace=[c.name for c in schema.usage.c if not c.primary_key])
+
+
+def _merge_spaces(db: Connection, rows: list[Row], report: IndexReport, *, fresh: bool) -> None:
+    """An empty home takes the export's vector sets. Any other keeps its own."""
+    if fresh:
+        db.execute(delete(schema.spaces))
+        upsert(db, schema.spaces, rows)
+        return
+    ours = {space.model for space in spaces.load(db)}
+    report.warnings += [
+        f"the vectors of {name} were left out: run `sennit migrate` with it, and import again"
+        for name in sorted({row["name"] for row in rows if row["model"] not in ours})
+    ]

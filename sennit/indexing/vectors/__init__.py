@@ -1,0 +1,1 @@
+"""Embedding chunks, here or on workers."""

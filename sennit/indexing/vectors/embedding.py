@@ -1,0 +1,184 @@
+"""Giving chunks their vectors, and adding or switching vector sets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from sqlalchemy import Connection
+
+from sennit.core.bridge import run_sync
+from sennit.core.config.settings import PRESETS
+from sennit.core.errors import ModelError, SpendingCapError
+from sennit.core.ids import digest
+from sennit.indexing.run import Run
+from sennit.indexing.vectors.vector_sets import VectorSets
+from sennit.models.options import HOSTED_PROVIDERS, split_name
+from sennit.models.protocols import Vectors
+from sennit.models.regions import regional_embedders
+from sennit.stores.documents import vector_table
+from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors
+from sennit.stores.ledger.spaces import WHOLE_HOME, Space
+from sennit.stores.ledger.statements import batches
+
+CHUNKS_PER_COMMIT = 1024
+HOSTED_TEXTS_PER_SAVE = dict.fromkeys(HOSTED_PROVIDERS, 64) | {"dashscope": 10}
+"""About one request: what was paid for is saved before more is asked for."""
+_KEPT = "The text is stored and searchable by keyword; the next run adds the vectors."
+
+
+def vector_sets(run: Run, db: Connection) -> VectorSets:
+    return VectorSets(run.settings, spaces.load(db), run.embedder)
+
+
+def enrol(run: Run) -> None:
+    """Make the stored sets those that the settings call for, before anything is written."""
+    _enrol_default(run)
+    with run.ledger.read() as db:
+        stored = {space for space in spaces.load(db) if space.group != WHOLE_HOME}
+    needed = {
+        Space(group, run.embedder(name).id, name, "ready")
+        for group in run.settings.groups
+        for name in regional_embedders(run.settings, group)
+    }
+    needed = set({(s.group, s.model): s for s in sorted(needed, key=lambda s: s.name)}.values())
+    if needed == stored:
+        return
+    with run.ledger.write() as db:
+        for space in stored - needed:
+            spaces.remove(db, space)
+        for space in needed - stored:
+            spaces.put(db, space)
+        # Vectors that were paid for stay in the ledger, in case the group moves back.
+        sets = vector_sets(run, db)
+        for model in {space.model for space in stored} - {space.model for space in sets.stored}:
+            queue.cancel(db, queue.EMBED + model)
+        for group in {space.group for space in stored ^ needed}:
+            for space in sets.written(group):
+                queue.add_everything(db, queue.EMBED + space.model, schema.chunks.c.id, [group])
+
+
+def _enrol_default(run: Run) -> None:
+    with run.ledger.read() as db:
+        sets = vector_sets(run, db)
+        active = sets.active
+        name = sets.wanted or (active.name if active and active.state == "active" else None)
+        name = name or PRESETS["english"].embedder
+        # A first model that never produced a vector (a typo, say) does not bind the home.
+        if active and (name == active.name or vectors.has_model(db, active.model)):
+            sets.default()
+            return
+    with run.ledger.write() as db:
+        if active:
+            _remove(db, active)
+        _add(run, db, Space(WHOLE_HOME, run.embedder(name).id, name, "active"))
+
+
+def embed(run: Run) -> None:
+    with run.ledger.read() as db:
+        sets = vector_sets(run, db)
+    for space in {space.model: space for space in sets.stored}.values():
+        try:
+            _embed_waiting(run, sets, space)
+        except SpendingCapError as error:
+            if (warning := f"embedding stopped: {error}. {_KEPT}") not in run.report.warnings:
+                run.report.warnings.append(warning)
+        except ModelError as error:
+            run.fail_later(ModelError(f"{str(error).rstrip('.')}. {_KEPT}"))
+            _judge_default(run, sets.active, space, "failed")
+        else:
+            _judge_default(run, sets.active, space, "active")
+
+
+def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
+    step = queue.EMBED + space.model
+    for waiting in run.drain_groups(step, "Embedding", CHUNKS_PER_COMMIT):
+        allowed = [g for g in waiting if any(s.model == space.model for s in sets.written(g))]
+        with run.ledger.read() as db:
+            found = {group: chunks.get(db, waiting[group]).values() for group in allowed}
+        if batch := [chunk for group in allowed for chunk in found[group]]:
+            made = cached_vectors(run, space, [chunk.embedded for chunk in batch])
+            run_sync(run.documents.put_vectors(space.model, batch, made))
+        with run.ledger.write() as db:
+            for group in allowed:
+                if (primary := sets.primary(group)) and primary.model == space.model:
+                    queue.add(db, queue.LINK, group, (chunk.source for chunk in found[group]))
+            for group, ids in waiting.items():
+                queue.finish(db, step, group, ids)
+
+
+def _judge_default(
+    run: Run, default: Space | None, tried: Space, state: Literal["active", "failed"]
+) -> None:
+    if default and default.model == tried.model and default.state != state:
+        with run.ledger.write() as db:
+            proven = vectors.has_model(db, default.model)
+            spaces.put(db, replace(default, state="active" if proven else state))
+
+
+def begin_migration(run: Run, name: str) -> None:
+    embedder = run.embedder(name)
+    with run.ledger.read() as db:
+        known = any((s.group, s.model) == (WHOLE_HOME, embedder.id) for s in spaces.load(db))
+    if not known:
+        embedder.embed_query("probe")  # A wrong name fails here, before the home is changed.
+        with run.ledger.write() as db:
+            _add(run, db, Space(WHOLE_HOME, embedder.id, name, "building"))
+
+
+def finish_migration(run: Run, name: str, *, switch: bool, drop_others: bool) -> None:
+    model = run.embedder(name).id
+    with run.ledger.write() as db:
+        if queue.EMBED + model in queue.sizes(db):
+            run.report.warnings.append(f"the set for {name} is unfinished: run `migrate` again")
+            return
+        home_wide = [space for space in spaces.load(db) if space.group == WHOLE_HOME]
+        new = next(space for space in home_wide if space.model == model)
+        if not switch and any(space.state == "active" for space in home_wide):
+            spaces.put(db, replace(new, state="ready") if new.state == "building" else new)
+            return
+        spaces.put(db, replace(new, state="active"))
+        emptied = []
+        for old in (space for space in home_wide if space.model != model):
+            if drop_others or old.state == "failed":
+                emptied += [old.model] if _remove(db, old) else []
+            elif old.state == "active":
+                spaces.put(db, replace(old, state="ready"))
+        queue.add_everything(db, queue.LINK, schema.sources.c.id, list(sources.count_by_group(db)))
+    for unused in emptied:
+        run_sync(run.documents.drop(vector_table(unused)))
+
+
+def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
+    """Only the texts that the ledger has no vector for are embedded."""
+    keys = [digest(text) for text in texts]
+    with run.ledger.read() as db:
+        known = vectors.get(db, space.model, keys)
+    missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+    size = HOSTED_TEXTS_PER_SAVE.get(split_name(space.name)[0] or "", len(keys))
+    for part in batches(missing, size):
+        made = run.workers.embed(
+            space.name, run.embedder(space.name), [missing[key] for key in part]
+        )
+        fresh = dict(zip(part, made, strict=True))
+        with run.ledger.write() as db:
+            vectors.put(db, space.model, fresh)
+        known |= fresh
+        run.report.embedded += len(part)
+    return np.stack([known[key] for key in keys])
+
+
+def _add(run: Run, db: Connection, space: Space) -> None:
+    spaces.put(db, space)
+    groups = [g for g in sources.count_by_group(db) if not regional_embedders(run.settings, g)]
+    queue.add_everything(db, queue.EMBED + space.model, schema.chunks.c.id, groups)
+
+
+def _remove(db: Connection, space: Space) -> bool:
+    """Whether the model's vectors went too, which they do unless a region still uses them."""
+    spaces.remove(db, space)
+    if any(other.model == space.model for other in spaces.load(db)):
+        return False
+    queue.cancel(db, queue.EMBED + space.model)
+    vectors.drop_model(db, space.model)
+    return True

@@ -1,0 +1,1 @@
+"""What people said: storing a turn, and recalling it for a prompt."""

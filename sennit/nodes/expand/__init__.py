@@ -1,0 +1,1 @@
+"""Evidence that no single list has."""

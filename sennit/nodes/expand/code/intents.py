@@ -1,0 +1,197 @@
+"""What each intent puts first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sennit.core.types.chunks import Candidate, Chunk
+from sennit.nodes.expand.code.calls import RUNNABLE, CallGraph, Step
+from sennit.nodes.expand.code.frames import frame_chunks
+from sennit.nodes.expand.code.lookup import Lookup
+from sennit.nodes.expand.code.signals import RAISES
+from sennit.nodes.expand.code.subjects import Definition, Subject
+
+WHOLE_QUERY = 0.99
+MAIN_SUBJECT = 0.4
+"""A name that is less of the query than this is its setting, not what it asks about."""
+MAX_RIVALS = 4
+MAX_FILES_READ = 8
+MAX_CHAIN = 8
+ORDER_STEP = 0.01
+"""Each later step or frame gets this much less, which is how their order reaches `pack`."""
+UNRESOLVED = 0.6
+IN_PASSING = 0.35
+"""For an import, or a name in a comment."""
+SECONDARY = 0.75
+_ASKS_HOW = re.compile(r"\b(?:how|where|source)\b|如何|怎[么样]|源码|哪里", re.IGNORECASE)
+_HOLLOW_KINDS = frozenset({"declaration", "interface", "trait"})
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    weight: str
+    chunk: Chunk
+    value: float = 1.0
+    path: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Intents:
+    lookup: Lookup
+    graph: CallGraph | None
+    pool: Sequence[Candidate]
+    """The code found so far, best first."""
+    subjects: Sequence[Subject]
+
+    def picks(self) -> Iterator[Pick]:
+        intents = set(self.lookup.plan.code.intents)
+        if "debug_error" in intents:
+            yield from self._errors()
+        if "understand_flow" in intents:
+            yield from self._flow()
+        for subject in self.subjects:
+            if subject.share < MAIN_SUBJECT and not intents & {"find_usage", "refactor"}:
+                continue
+            if intents & {"find_definition", "refactor"}:
+                yield from self._definitions(subject)
+            if "find_implementation" in intents:
+                yield from self._implementations(subject)
+            if "refactor" in intents:
+                yield from self._impact(subject)
+            elif "find_usage" in intents:
+                yield from self._usages(subject)
+            if not intents and subject.share >= WHOLE_QUERY and not self._wants_other_code():
+                yield from self._definitions(subject)
+
+    def _wants_other_code(self) -> bool:
+        return self.lookup.plan.code.wants_tests or self.lookup.plan.code.wants_examples
+
+    def _definitions(self, subject: Subject, value: float = 1.0) -> Iterator[Pick]:
+        for definition in subject.definitions:
+            fit = (definition.fit / subject.definitions[0].fit) ** 2
+            declared = UNRESOLVED if definition.symbol.kind == "declaration" else 1.0
+            yield Pick("definition", definition.chunk, value * fit * declared)
+
+    def _usages(self, subject: Subject) -> list[Pick]:
+        """The graph's, which are certain, and then places that only spell the name."""
+        found: dict[str, Pick] = {}
+        if self.graph and subject.definitions:
+            edges = self.graph.entering([d.entity for d in subject.likeliest[:MAX_RIVALS]])
+            chunks = self.lookup.chunks(edge.passage for edge in edges)
+            for edge in sorted(edges, key=lambda edge: edge.predicate != "IMPORTS"):
+                if chunk := chunks.get(edge.passage):
+                    value = {"CALLS": 1.0, "IMPORTS": IN_PASSING}.get(edge.predicate, SECONDARY)
+                    found[chunk.id] = Pick("usage", chunk, value, (edge.subject.name, subject.name))
+        others = [candidate.chunk for candidate in self.pool]
+        if len(found) < self.lookup.plan.options.k:
+            users = sorted((g, n.source) for g, n in self.lookup.named("used", [subject.name]))
+            others += (chunk for f in users[:MAX_FILES_READ] for chunk in self.lookup.file(*f))
+        own = {definition.chunk.id for definition in subject.definitions}
+        name = rf"(?<![\w$]){re.escape(subject.name)}(?![\w$])"
+        spelt, called = re.compile(name), re.compile(rf"{name}!?\s?[({{<]")
+        for chunk in others:
+            if chunk.id not in own and subject.name in chunk.text and spelt.search(chunk.text):
+                value = UNRESOLVED if called.search(chunk.text) else IN_PASSING
+                if chunk.id not in found or found[chunk.id].value < value:
+                    found[chunk.id] = Pick("usage", chunk, value)
+        return sorted(found.values(), key=lambda pick: (-pick.value, pick.chunk.id))
+
+    def _impact(self, subject: Subject) -> Iterator[Pick]:
+        """Callers and tests take turns, so that many of the one cannot crowd out the other."""
+        usages = self._usages(subject)
+        for are_tests in (False, True):
+            same = (pick for pick in usages if (pick.chunk.role == "test") == are_tests)
+            for place, pick in enumerate(same):
+                value = SECONDARY * pick.value * max(0.9**place, IN_PASSING)
+                yield Pick("usage", pick.chunk, value, pick.path)
+
+    def _implementations(self, subject: Subject) -> Iterator[Pick]:
+        heirs = [*self._heirs(subject), *self._implicit_heirs(subject)]
+        hollow = all(d.symbol.kind in _HOLLOW_KINDS for d in subject.likeliest)
+        itself_first = not hollow and bool(_ASKS_HOW.search(self.lookup.plan.text))
+        for chunk, path in heirs:
+            yield Pick("implementation", chunk, IN_PASSING if itself_first else 1.0, path)
+        yield from self._definitions(subject, IN_PASSING if heirs and not itself_first else 1.0)
+
+    def _heirs(self, subject: Subject) -> Iterator[tuple[Chunk, tuple[str, ...]]]:
+        """The subtypes of a type, and for a method, its namesakes in the subtypes of its owner."""
+        likeliest = subject.likeliest[:MAX_RIVALS]
+        if self.graph is None or not likeliest:
+            return
+        subtypes = self.graph.entering([d.entity for d in likeliest], "inherits")
+        chunks = self.lookup.chunks(edge.passage for edge in subtypes)
+        for edge in subtypes:
+            if edge.passage in chunks:
+                yield chunks[edge.passage], (edge.object.name, edge.subject.name)
+        owners = [d.owner for d in likeliest if d.owner]
+        for edge in self.graph.entering(owners, "inherits")[:MAX_FILES_READ] if owners else ():
+            override = f"{edge.subject.name}.{subject.name}"
+            for chunk in self.lookup.file(likeliest[0].chunk.group, edge.source):
+                if any(symbol.qualified == override for symbol in chunk.symbols):
+                    yield chunk, (edge.object.name, override)
+
+    def _implicit_heirs(self, subject: Subject) -> Iterator[tuple[Chunk, tuple[str, ...]]]:
+        """In Go, a type implements an interface by having all of its methods."""
+        for definition in subject.likeliest[:MAX_RIVALS]:
+            name, chunk = definition.symbol.qualified, definition.chunk
+            if definition.symbol.kind != "interface" or not chunk.source.endswith(".go"):
+                continue
+            wanted = {s.name for s in chunk.symbols if s.qualified == f"{name}.{s.name}"}
+            held = defaultdict(set)
+            for group, found in self.lookup.named("symbol", wanted):
+                owner, _, method = found.name.rpartition(".")
+                if owner and owner != name and found.label == "Method":
+                    held[group, found.source, owner].add(method)
+            complete = sorted(place for place, methods in held.items() if methods >= wanted)
+            for group, source, owner in complete[:MAX_FILES_READ]:
+                for part in self.lookup.file(group, source):
+                    if any(symbol.qualified.partition(".")[0] == owner for symbol in part.symbols):
+                        yield part, (name, owner)
+                        break
+
+    def _errors(self) -> Iterator[Pick]:
+        frames = {chunk.id: chunk for chunk in frame_chunks(self.lookup)}
+        for place, chunk in enumerate(frames.values()):
+            yield Pick("frame", chunk, 1 - ORDER_STEP * place)
+        for subject in () if frames else self.subjects:
+            for pick in self._usages(subject):
+                lines = pick.chunk.text.split("\n")
+                if any(subject.name in line and RAISES.search(line) for line in lines):
+                    yield Pick("usage", pick.chunk, SECONDARY, pick.path)
+            if subject.share >= MAIN_SUBJECT:
+                yield from self._definitions(subject, IN_PASSING)
+
+    def _flow(self) -> Iterator[Pick]:
+        meant = [
+            s for s in self.subjects if s.definitions and (s.explicit or s.share >= MAIN_SUBJECT)
+        ]
+        entries = [self._entry(subject) for subject in meant] or [self._entry(None)]
+        named = [Step(d.entity, (d.symbol.qualified,)) for d in entries if d]
+        if self.graph is None or not named:
+            return
+        # Any of a later name's definitions may be the one that the flow reaches.
+        others = (d for subject in meant[1:] for d in subject.likeliest if d not in entries)
+        runnable = (d for d in others if d.symbol.kind.title() in RUNNABLE)
+        named += [Step(d.entity, (d.symbol.qualified,)) for d in runnable]
+        steps = self.graph.flow(named, min(MAX_CHAIN, self.lookup.plan.options.k))
+        found = self.graph.definitions(step.entity for step in steps) if len(steps) > 1 else {}
+        for place, step in enumerate(steps):
+            if chunk := found.get(step.entity):
+                yield Pick("flow", chunk, 1 - ORDER_STEP * place, step.path)
+
+    def _entry(self, subject: Subject | None) -> Definition | None:
+        """The function that a flow starts at: the subject, its best method, or the best match."""
+        owners = [
+            (definition.chunk.source, f"{definition.symbol.qualified}.")
+            for definition in (subject.likeliest if subject else ())
+        ]
+        for candidate in self.pool if subject else self.pool[:1]:
+            chunk = candidate.chunk
+            for symbol in chunk.symbols:
+                inside = (
+                    s == chunk.source and f"{symbol.qualified}.".startswith(q) for s, q in owners
+                )
+                if symbol.kind.title() in RUNNABLE and (not subject or any(inside)):
+                    return Definition(chunk, symbol, 1.0)
+        return None

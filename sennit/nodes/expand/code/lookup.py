@@ -1,0 +1,75 @@
+"""Finding code by name in the ledger, which works without the graph."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from sennit.core.cache import Cache
+from sennit.core.types.chunks import Chunk
+from sennit.home import Home
+from sennit.indexing.entities.naming import symbol_key
+from sennit.nodes.shared.state import Plan
+from sennit.stores.ledger import chunks, names
+from sennit.stores.ledger.names import Name, Role
+
+MIN_FUZZY_CHARS = 5
+CHARS_PER_TYPO = 6
+MAX_TYPOS = 3
+CACHED_NAME_LISTS = 4
+
+_name_lists: WeakKeyDictionary[Home, Cache[list[str]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """One search's view of the code in its scope."""
+
+    home: Home
+    plan: Plan
+    _files: dict[tuple[str, str], list[Chunk]] = field(default_factory=dict)
+
+    def named(self, role: Role, written: Iterable[str]) -> list[tuple[str, Name]]:
+        """Each with its group. Case is ignored."""
+        if not (keys := sorted(set(map(symbol_key, written)))):
+            return []
+        with self.home.ledger.read() as db:
+            return [
+                (group, name)
+                for group in self.plan.scope.groups
+                for name in names.with_keys(db, group, [role], keys)
+            ]
+
+    def file(self, group: str, source: str) -> Sequence[Chunk]:
+        """Its code in order, as far as that is in scope."""
+        if (group, source) not in self._files:
+            with self.home.ledger.read() as db:
+                ids = chunks.ids(db, group, [source])
+            found = sorted(self.chunks(ids).values(), key=lambda chunk: chunk.ordinal)
+            self._files[group, source] = found
+        return self._files[group, source]
+
+    def chunks(self, ids: Iterable[str]) -> dict[str, Chunk]:
+        admits = self.plan.scope.admits
+        return {i: c for i, c in self.home.chunks(ids).items() if c.kind == "code" and admits(c)}
+
+    def respell(self, name: str) -> str | None:
+        """The defined name that it is most likely a typo of."""
+        if len(name) < MIN_FUZZY_CHARS or not (known := self._short_names()):
+            return None
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        typos = min(max(1, len(name) // CHARS_PER_TYPO), MAX_TYPOS)
+        best = process.extractOne(symbol_key(name), known, scorer=OSA.distance, score_cutoff=typos)
+        return best[0] if best else None
+
+    def _short_names(self) -> list[str]:
+        cache = _name_lists.setdefault(self.home, Cache(CACHED_NAME_LISTS))
+        groups = self.plan.scope.groups
+        if (known := cache.get((self.plan.revision, groups))) is None:
+            with self.home.ledger.read() as db:
+                known = sorted(
+                    k for k in names.keys_with_role(db, groups, "symbol") if "." not in k
+                )
+            cache.put((self.plan.revision, groups), known)
+        return known

@@ -1,0 +1,1 @@
+"""The hits, and the cited context."""

@@ -1,0 +1,142 @@
+"""Deciding what a round searches for, and where."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from sennit.core.config.options import MAX_QUERY_CHARS, SearchOptions
+from sennit.core.errors import InputError, ModelError, NotFoundError
+from sennit.home import Home
+from sennit.nodes.plan.entities import find_entity
+from sennit.nodes.plan.scope import scope_of
+from sennit.nodes.plan.wording import terms_to_count, with_purpose, with_terms
+from sennit.nodes.shared.state import Plan, RetrievalState, Update
+from sennit.stores.ledger import chunks, events, queue, vectors, vocabulary
+from sennit.text.times import parse_time
+
+
+def plan(
+    state: RetrievalState, home: Home, options: SearchOptions, stores: Sequence[str]
+) -> Update:
+    retries = state.get("retries")
+    if retries and state["first_plan"].text == state["query"]:
+        last, retry = state["plan"], retries[0]
+        made, problems = _read(
+            home, replace(last, text=retry.text, round=last.round + 1, trust=retry.trust)
+        )
+        made = replace(made, period=retry.period or made.period or state["first_plan"].period)
+        note = _note(made) | {"reason": retry.reason}
+        return {
+            "plan": made,
+            "retries": retries[1:],
+            "answers": None,
+            "problems": problems,
+            "note": note,
+        }
+    made, problems = first_plan(home, state["query"], options, stores)
+    fresh: Update = {
+        "answers": None,
+        "candidates": [],
+        "earlier": [],
+        "retries": [],
+        "overtaken": False,
+    }
+    return fresh | {"plan": made, "first_plan": made, "problems": problems, "note": _note(made)}
+
+
+def check_query(query: object) -> str:
+    if not isinstance(query, str) or not query.strip():
+        raise InputError("the query is empty: give some text to search for")
+    if len(query) > MAX_QUERY_CHARS:
+        raise InputError(f"the query has {len(query):,} characters: keep to {MAX_QUERY_CHARS:,}")
+    return query.encode("utf-8", "replace").decode().replace("\0", " ")
+
+
+def first_plan(
+    home: Home, query: str, options: SearchOptions, stores: Sequence[str]
+) -> tuple[Plan, list[str]]:
+    text = check_query(query)
+    if unknown := set(options.stores or ()) - set(stores):
+        raise InputError(f"unknown store {min(unknown)!r}: choose from {', '.join(stores)}")
+    revision = home.refresh()
+    now = datetime.now(home.zone) if options.now is None else parse_time(options.now, home.zone)
+    now = now.astimezone(home.zone)
+    chosen = tuple(dict.fromkeys(options.stores or stores))
+    outline = Plan(
+        text,
+        options,
+        chosen,
+        scope_of(options, now, home.zone),
+        now,
+        started=time.time(),
+        revision=revision,
+    )
+    for name in (options.graph.center, *options.graph.origins):
+        if name and find_entity(home, name, outline.scope) is None:
+            raise NotFoundError(f"the graph has no entity called {name!r}")
+    return _read(home, outline)
+
+
+def _read(home: Home, outline: Plan) -> tuple[Plan, list[str]]:
+    groups, problems = outline.scope.groups, []
+    with home.ledger.read() as db:
+        counts = vocabulary.counts(db, groups, terms_to_count(outline.text))
+        has_text = bool(counts) or chunks.exist(db, groups)
+        only_events = not has_text and "behavior" in outline.stores and events.exist(db, groups)
+        if queue.has(db, queue.CHUNK, groups):
+            problems.append("indexing has not finished, so some text may be missing or out of date")
+        facts = vocabulary.FACT in counts or queue.has(db, queue.COUNT, groups)
+    outline = replace(outline, space=None, readable_share=0.0, may_have_facts=facts)
+    made = with_purpose(with_terms(outline, counts))
+    if has_text:
+        return _with_vector(home, made, problems)
+    if only_events:
+        return replace(made, stores=("behavior",)), problems
+    nothing = f"nothing is indexed in group {', '.join(groups)}: run `sennit index PATH`"
+    return replace(made, empty=True), problems or [nothing]
+
+
+def _with_vector(home: Home, made: Plan, problems: list[str]) -> tuple[Plan, list[str]]:
+    """Embed the query here, so that loading a model counts against no store's time limit."""
+    groups = made.scope.groups
+    spaces = home.vector_sets.for_query(groups, made.text, made.options.embedder)
+    if not spaces:
+        return made, [*problems, "these groups share no vector set, so the search is by keyword"]
+    if not any(map(str.isalnum, made.text)):
+        return made, problems
+    for space in spaces:
+        with home.ledger.read() as db:
+            unembedded = queue.has(db, queue.EMBED + space.model, groups)
+            none_yet = unembedded and not vectors.has_model(db, space.model)
+        if unembedded:
+            problems.append(
+                "some text has no vector yet; it is found by keyword until indexing ends"
+            )
+        if none_yet:
+            continue
+        try:
+            home.query_vector(space.name, made.meaning)
+        except ModelError as error:
+            problems.append(f"searched without {space.name}: {error}")
+        else:
+            readable_share = home.embedder(space.name).readable_share(made.text)
+            return replace(
+                made, space=space, readable_share=readable_share, unembedded=unembedded
+            ), problems
+    return made, problems
+
+
+def _note(made: Plan) -> Update:
+    return {
+        "query": made.text,
+        "terms": list(made.rarity),
+        "stores": list(made.stores),
+        "embedder": made.space.name if made.space else None,
+        "period": [t and t.isoformat() for t in (made.period.start, made.period.end)]
+        if made.period
+        else None,
+        "grain": made.grain,
+        "intents": list(made.code.intents),
+        "symbols": list(made.code.symbols),
+    }

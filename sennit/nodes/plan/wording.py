@@ -1,0 +1,97 @@
+"""What a query's wording says, given how often the groups' text has each of its terms."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sennit.code.questions import analyze_code_query
+from sennit.core.config.options import Grain
+from sennit.nodes.shared.state import Plan
+from sennit.stores.ledger.vocabulary import CHINESE, EVERY_CHUNK, FACT
+from sennit.text.names import Span
+from sennit.text.speakers import in_their_words, possible_speakers
+from sennit.text.terms import CHINESE_FROM, han_share, query_terms
+from sennit.text.time_phrases import find_time_phrase
+
+MAX_TERMS = 96
+MIN_SPOKEN_SHARE = 0.4
+MIN_LANGUAGE_SHARE = 0.02
+MAX_FOREIGN = 0.7
+
+_QUOTED = re.compile(r'"[^"]{3,}"|“[^”]{2,}”|「[^」]{2,}」')
+_RECALLING = re.compile(
+    r"\b(?:wr[io]te|written|note[sd]?|sa(?:y|id)|happen(?:ed)?|work(?:ed|ing)?|discuss(?:ed)?"
+    r"|talk(?:ed)?|jot(?:ted)?|down|everything|anything|show|list)\b"
+    r"|我们?|写|记录?|笔记|说|做|发生|讨论|聊|下|内容|东西|[了的过些都有]",
+    re.IGNORECASE,
+)
+"""Words that only ask to recall a period, as in "what did I write yesterday"."""
+
+
+def terms_to_count(text: str) -> list[str]:
+    names = (name.key for name in possible_speakers(text))
+    return [*query_terms(text)[:MAX_TERMS], *names, CHINESE, FACT]
+
+
+def with_terms(plan: Plan, counts: Mapping[str, int]) -> Plan:
+    text, total = plan.text, counts.get(EVERY_CHUNK, 0)
+    terms = query_terms(text)[:MAX_TERMS]
+    rarity = {term: _rarity(counts.get(term, 0), total) for term in terms}
+    speakers = _speakers(possible_speakers(text), counts)
+    called = {term for name in speakers for term in query_terms(name.key)}
+    topic = {term: rarity[term] for term in terms if term not in called}
+    return replace(
+        plan,
+        rarity=rarity,
+        frequency={term: counts[term] for term in terms if term in counts},
+        topic=topic or rarity,
+        speakers=tuple(name.key for name in speakers),
+        meaning=in_their_words(text, speakers) if topic else text,
+        other_script_share=_other_script_share(text, counts.get(CHINESE, 0), total),
+    )
+
+
+def with_purpose(plan: Plan) -> Plan:
+    """The period, grain and intents, where the caller has not given them."""
+    text, options = plan.text, plan.options
+    phrase, code = find_time_phrase(text, plan.now), analyze_code_query(text)
+    period_only = bool(phrase and _is_bare(f"{text[: phrase.span[0]]} {text[phrase.span[1] :]}"))
+    grain: Grain = "node" if phrase and (period_only or phrase.relative) else "chunk"
+    return replace(
+        plan,
+        period=phrase.period if phrase else None,
+        period_only=period_only,
+        grain=options.grain or ("block" if _QUOTED.fullmatch(text.strip()) else grain),
+        code=replace(code, intents=options.intent or code.intents),
+    )
+
+
+def _rarity(holding: int, total: int) -> float:
+    return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
+
+
+def _speakers(names: Sequence[Span], counts: Mapping[str, int]) -> list[Span]:
+    """The names whose owners speak about as often as they are written about."""
+    found: list[Span] = []
+    for name in (name for name in names if name.key in counts):
+        mentions = min((counts.get(term, 0) for term in query_terms(name.key)), default=0)
+        overlaps = any(name.start < other.end and other.start < name.end for other in found)
+        if counts[name.key] >= mentions * MIN_SPOKEN_SHARE and not overlaps:
+            found.append(name)
+    return sorted(found, key=lambda name: name.start)
+
+
+def _other_script_share(query: str, chinese_chunks: int, chunks: int) -> float:
+    """Keywords cannot find text in another language; only stray names and digits would match."""
+    if not chunks:
+        return 0.0
+    chinese, asked = chinese_chunks / chunks, min(1.0, han_share(query) / CHINESE_FROM)
+    lacks_chinese = max(0.0, 1 - chinese / MIN_LANGUAGE_SHARE)
+    lacks_other = max(0.0, 1 - (1 - chinese) / MIN_LANGUAGE_SHARE)
+    return MAX_FOREIGN * (asked * lacks_chinese + (1 - asked) * lacks_other)
+
+
+def _is_bare(rest: str) -> bool:
+    # The added word stops `query_terms` from falling back on the stop words.
+    return query_terms(f"{_RECALLING.sub(' ', rest)} x") == ["x"]

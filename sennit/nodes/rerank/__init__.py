@@ -1,0 +1,1 @@
+"""The final order: the cross-encoder, variety, and what the user has done."""

@@ -1,0 +1,115 @@
+"""The cross-encoder, blended with the first stage. On its own it ranks worse: it buries passages
+that only the graph could reach, and misreads code."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sennit.core.errors import ModelError
+from sennit.core.types.chunks import Candidate, best_first
+from sennit.home import Home
+from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, cross_encode, excerpt
+from sennit.nodes.rerank.exchanges import read_as_exchanges
+from sennit.nodes.rerank.pairs import read_in_pairs
+from sennit.nodes.rerank.variety import diversified, spread
+from sennit.nodes.retrieve.knowledge import keeps_graph_order
+from sennit.nodes.retrieve.node import PRECISE_DEPTH_PER_HIT
+from sennit.nodes.shared.state import Plan, RetrievalState, Update
+
+SHORT_LIST = 24
+SHORT_LIST_CHARS = 5000
+"""The model's time grows with the text, so a short list holds many turns or a few passages."""
+WINDOW_CHARS = 450
+MIN_READABLE_SHARE = 0.5
+JUDGED = 5
+WEIGHT_ON_CODE = 0.2
+
+
+def rerank(state: RetrievalState, home: Home) -> Update:
+    plan, pool = state["plan"], state["candidates"]
+    balance, problems = plan.options.mmr_lambda, []
+    if balance is not None:
+        pool = diversified(home, plan, pool, balance)
+    if reason := _why_not(home, plan, pool):
+        note: Update = {"skipped": reason}
+    else:
+        try:
+            pool, note = _reranked(home, plan, pool)
+        except ModelError as error:
+            note = {"skipped": str(error)}
+            problems.append(f"not reranked: {error}")
+    return {"candidates": spread(plan, pool), "problems": problems, "note": note}
+
+
+def _reranked(home: Home, plan: Plan, pool: Sequence[Candidate]) -> tuple[list[Candidate], Update]:
+    weights, competence = plan.options.weights, _competence(home, plan, pool)
+    odds = cross_encode(home, plan, _short_list(plan, pool))
+    ranking = blended(pool, odds, weights.cross_encoder * competence)
+    if _is_thorough(plan):
+        ranking = read_in_pairs(home, plan, ranking, weights.pairs * competence)
+        ranking = read_as_exchanges(home, plan, ranking, weights.exchanges * competence)
+    return ranking, {"model": home.reranker.id, "scores": [round(value, 2) for value in odds]}
+
+
+def _is_thorough(plan: Plan) -> bool:
+    return plan.options.profile == "precise" and plan.round == 1
+
+
+def blended(pool: Sequence[Candidate], odds: Sequence[float], weight: float) -> list[Candidate]:
+    """`odds` are for the first of the pool. The worst of them keeps its score, as the unread do."""
+    floor = min(odds)
+    read = [
+        replace(candidate, odds=value).lifted(
+            {"cross_encoder": weight * (value - floor) / ODDS_SPAN}
+        )
+        for candidate, value in zip(pool, odds, strict=False)
+    ]
+    return best_first([*read, *pool[len(read) :]])
+
+
+def _why_not(home: Home, plan: Plan, pool: Sequence[Candidate]) -> str | None:
+    options = plan.options
+    if not pool:
+        return "there is nothing to rerank"
+    if options.rerank is not None:
+        return None if options.rerank else "turned off"
+    if keeps_graph_order(plan):
+        return "the graph's own order was asked for"
+    if options.profile != "balanced":
+        return "the profile is fast" if options.profile == "fast" else None
+    if plan.period_only:
+        return "the query asks only for a period"
+    if _misreads_code(home, pool):
+        return "the best hits are code, which the model was not trained on"
+    if home.reranker.readable_share(plan.text) < MIN_READABLE_SHARE:
+        return "the model cannot read the query's language"
+    return None
+
+
+def _competence(home: Home, plan: Plan, pool: Sequence[Candidate]) -> float:
+    """A model that is made to read what it cannot gets little say."""
+    return home.reranker.readable_share(plan.text) ** 2 * (
+        WEIGHT_ON_CODE if _misreads_code(home, pool) else 1
+    )
+
+
+def _misreads_code(home: Home, pool: Sequence[Candidate]) -> bool:
+    """The presets' models learned from web search. One that the user chose is trusted."""
+    best = pool[:JUDGED]
+    return not home.settings.reranker and 2 * sum(c.chunk.kind == "code" for c in best) > len(best)
+
+
+def _short_list(plan: Plan, pool: Sequence[Candidate]) -> list[str]:
+    if _is_thorough(plan):
+        return [_passage(plan, c) for c in pool[: plan.options.k * PRECISE_DEPTH_PER_HIT]]
+    passages, chars = [], 0
+    for candidate in pool[:SHORT_LIST]:
+        passages.append(_passage(plan, candidate))
+        if (chars := chars + len(passages[-1])) >= SHORT_LIST_CHARS:
+            break
+    return passages
+
+
+def _passage(plan: Plan, candidate: Candidate) -> str:
+    """Its best window; a second-hop passage is read after the sentence that led to it."""
+    passage = excerpt(plan, candidate.chunk, WINDOW_CHARS)
+    return f"{candidate.bridge} {passage}".lstrip() if candidate.signals.get("links") else passage

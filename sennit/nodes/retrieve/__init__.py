@@ -1,0 +1,1 @@
+"""The branches of the fan-out: one for each store."""

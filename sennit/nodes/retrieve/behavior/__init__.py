@@ -1,0 +1,1 @@
+"""The behavior branch: feedback, notes and weak spots."""

@@ -1,0 +1,125 @@
+"""The weak or due concepts that a query asks for, or names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from heapq import nlargest
+
+from sennit.core.types.chunks import Candidate, Chunk
+from sennit.core.types.periods import Period
+from sennit.home import Home
+from sennit.nodes.plan.study_questions import StudyQuestion, study_question
+from sennit.nodes.retrieve.behavior.notes import standalone
+from sennit.nodes.shared.state import Plan
+from sennit.stores.behavior.history import History, Subject
+from sennit.stores.behavior.strength import weakness
+from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of
+from sennit.stores.ledger.statements import batches
+from sennit.text.matching import coverage, share
+from sennit.text.names import query_words
+from sennit.text.terms import terms
+
+ASKED_FOR = 0.6
+"""The least score of a weak spot that answers the query; its weakness supplies the rest."""
+IN_PASSING = 0.3
+"""The most for one that an ordinary query happens to name."""
+MIN_COVERAGE = 0.5
+MAX_NAME_WORDS = 8
+MAX_CONSIDERED = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    concept: str
+    found: Candidate
+
+
+def spots_for(home: Home, plan: Plan, history: History) -> list[Spot]:
+    if not history.has_studied:
+        return []
+    ask = study_question(plan)
+    subjects = history.studied() if ask else _named(home, plan, history)
+    period = studied_in(plan, ask)
+    weak = {s: level for s in subjects if (level := weakness(history, s, plan.now, period))}
+    weakest = nlargest(MAX_CONSIDERED, weak, key=lambda subject: (weak[subject], subject.key))
+    spots: list[Spot] = []
+    # Passages are loaded a few at a time, since the first few usually fill the result.
+    for part in batches(weakest, max(plan.options.k, 20)):
+        with home.ledger.read() as db:
+            passages = passages_of(db, history, part)
+        found = (_spot(plan, ask, history, s, weak[s], passages[s]) for s in part)
+        spots += filter(None, found)
+        if len(spots) >= plan.options.k:
+            break
+    return spots
+
+
+def studied_in(plan: Plan, ask: StudyQuestion | None) -> Period | None:
+    """In "what should I review today" the period is not when the studying was done."""
+    period = plan.period
+    if ask is None or period is None:
+        return None
+    looks_ahead = period.start is not None and period.start > plan.now - timedelta(days=1)
+    return None if looks_ahead and ask.about_reviews else period
+
+
+def _named(home: Home, plan: Plan, history: History) -> dict[Subject, None]:
+    found = query_words(plan.text)
+    phrases = {
+        " ".join(word.key for word in found[start:end]): plan.text[
+            found[start].start : found[end - 1].end
+        ]
+        for start in range(len(found))
+        for end in range(start + 1, min(start + MAX_NAME_WORDS, len(found)) + 1)
+    }
+    with home.ledger.read() as db:
+        pages = pages_of(db, history.group, phrases)
+    concepts = (history.concept(key) for key in phrases if key in history.concepts)
+    return dict.fromkeys([*map(Subject, pages.values()), *concepts])
+
+
+def _spot(
+    plan: Plan,
+    ask: StudyQuestion | None,
+    history: History,
+    subject: Subject,
+    level: float,
+    passages: Sequence[Chunk],
+) -> Spot | None:
+    name = history.name(subject)
+    if subject.is_source and passages:
+        name = passages[0].title or name
+    elif not subject.is_source and not passages:
+        passages = [_card(plan, history, subject)]
+    topic: Mapping[str, float] = ask.topic if ask else plan.rarity
+    visible = [chunk for chunk in passages if plan.scope.admits(chunk)]
+    if not visible:
+        return None
+    best = max(visible, key=lambda chunk: coverage(topic, chunk))
+    named = share(topic, set(terms(name)))
+    fit = named if best.id.startswith(CARD_PREFIX) else max(named, coverage(topic, best))
+    if ask is None:
+        score = IN_PASSING * level * named
+    elif topic and fit < MIN_COVERAGE:
+        score = 0.0
+    else:
+        score = ASKED_FOR + (1 - ASKED_FOR) * level * (fit if topic else 1.0)
+    return Spot(name, Candidate(best.id, score, best)) if score else None
+
+
+def _card(plan: Plan, history: History, subject: Subject) -> Chunk:
+    """Stands for a concept that has no passages."""
+    name, facts = history.name(subject), []
+    past = [event for event in history.of(subject) if event.time <= plan.now]
+    if schedule := history.schedule(subject, plan.now):
+        rating = next(event.rating for event in reversed(past) if event.kind == "reviewed")
+        facts += [
+            f"last rated {rating}",
+            f"recall {schedule.retrievability(plan.now):.0%}",
+            f"due {schedule.card.due.astimezone(plan.now.tzinfo):%Y-%m-%d}",
+        ]
+    if scores := [event.score for event in past if event.kind == "scored"]:
+        facts.append(f"last scored {scores[-1]:.0%}")
+    text = f"{name}: {', '.join(facts)}"
+    chunk = standalone(CARD_PREFIX + subject.key, history.group, name, text)
+    return replace(chunk, terms=" ".join(terms(name)), time=past[-1].time)

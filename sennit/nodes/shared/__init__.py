@@ -1,0 +1,1 @@
+"""What every step of a search reads and writes."""

@@ -1,0 +1,120 @@
+"""What flows between the nodes of a search."""
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Annotated, Any, TypedDict, TypeVar
+
+from sennit.code.questions import CodeQuery
+from sennit.core.config.options import Grain, SearchOptions
+from sennit.core.types.chunks import Candidate
+from sennit.core.types.filters import Scope
+from sennit.core.types.periods import Period
+from sennit.core.types.results import Hit
+from sennit.stores.ledger.spaces import Space
+
+T = TypeVar("T")
+
+Lists = dict[str, list[Candidate]]
+"""Ranked lists by name. A store may give several."""
+Update = dict[str, Any]
+"""What a node changes. Its `note` goes into the trace."""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What one round searches for."""
+
+    text: str
+    options: SearchOptions
+    stores: tuple[str, ...]
+    scope: Scope
+    now: datetime
+    round: int = 1
+    trust: float = 1.0
+    started: float = 0.0
+    """When the first round began, in epoch seconds."""
+    revision: int = 0
+    """The ledger's, at that moment."""
+    rarity: Mapping[str, float] = field(default_factory=dict)
+    """Each of the query's terms, with its inverse document frequency in these groups."""
+    topic: Mapping[str, float] = field(default_factory=dict)
+    """`rarity` without the speakers' names."""
+    speakers: tuple[str, ...] = ()
+    """Those whom the query names, in order, as `speaker_terms` gives them."""
+    meaning: str = ""
+    """The text to embed."""
+    frequency: Mapping[str, int] = field(default_factory=dict)
+    """How many chunks hold each term. Terms that none holds are left out."""
+    space: Space | None = None
+    """The vector set to search; None to search by keyword alone."""
+    readable_share: float = 0.0
+    """How much of the query that set's model can read."""
+    other_script_share: float = 0.0
+    """How much of the query is in a script that these groups' text is not."""
+    unembedded: bool = False
+    """Whether some chunks still lack their vectors."""
+    may_have_facts: bool = True
+    period: Period | None = None
+    """What a time phrase in the query stands for."""
+    period_only: bool = False
+    """The query asks for nothing but that period."""
+    grain: Grain = "chunk"
+    code: CodeQuery = field(default_factory=CodeQuery)
+    empty: bool = False
+    """There is nothing to search."""
+
+
+@dataclass(frozen=True, slots=True)
+class Retry:
+    """A further round, as `grade` asks for it."""
+
+    text: str
+    reason: str
+    trust: float
+    """From 0 to 1: how far its results count against those of the query as it was asked."""
+    period: Period | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What a store gave in one round."""
+
+    lists: Lists
+    failure: str | None = None
+
+
+def _merge(old: dict[str, T], new: dict[str, T] | None) -> dict[str, T]:
+    """None starts afresh."""
+    return {} if new is None else old | new
+
+
+class RetrievalOutput(TypedDict):
+    query: str
+    context: str
+    tokens: int
+    hits: list[Hit]
+    dependencies: list[Hit]
+    confidence: float
+    found: bool
+    warnings: list[str]
+    trace: dict[str, Any]
+
+
+class RetrievalState(RetrievalOutput):
+    options: SearchOptions | dict[str, Any] | None
+    plan: Plan
+    first_plan: Plan
+    """The plan for the query as it was asked."""
+    answers: Annotated[dict[str, Answer], _merge]
+    """This round's, by store."""
+    candidates: list[Candidate]
+    earlier: list[Candidate]
+    """The ranking after the previous round."""
+    retries: list[Retry]
+    """Rounds that are still to come."""
+    overtaken: bool
+    """A write removed a chunk between a store's answer and the loading of its text."""
+    problems: Annotated[list[str], operator.add]
+    steps: Annotated[list[dict[str, Any]], operator.add]
