@@ -20,9 +20,8 @@ from statistics import median, quantiles
 import psutil
 
 from sennit import Sennit
+from sennit.code.languages import languages_of
 from sennit.code.parsing import read_code
-from sennit.code.parsing.file_names import language_of
-from sennit.code.parsing.grammars import GRAMMARS
 from sennit.core.errors import UnreadableError
 
 WORK = Path(".benchmarks/code-scale")
@@ -34,7 +33,7 @@ QUESTIONS = ("{name}", "who calls {name}", "how does {name} work", "{doc}", "{do
 def copy_files(folder: Path, count: int, max_bytes: int, target: Path) -> list[Path]:
     packages = defaultdict(list)
     for path in sorted(folder.rglob("*")):
-        is_code = language_of(path.name) in GRAMMARS and path.is_file()
+        is_code = any(x.grammar for x in languages_of(path.name)[:1]) and path.is_file()
         if is_code and 0 < path.stat().st_size <= max_bytes:
             packages[path.relative_to(folder).parts[0]].append(path.relative_to(folder))
     order = random.Random(0).sample(sorted(packages), len(packages))

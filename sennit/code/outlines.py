@@ -3,26 +3,20 @@
 import re
 from collections import defaultdict
 
-from sennit.code.parsing.imports import bound_name
-from sennit.code.parsing.paths import CALL, UNKNOWN, Path, read_path, type_path
+from sennit.code.languages import language_named
+from sennit.code.names import CALL, UNKNOWN, Path, read_path, type_path
 from sennit.core.types.sources import Code, Import, Reference, Symbol
-
-_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
-_PARAMETERS = re.compile(r"\([^()]*\)")
-_FALLIBLE = re.compile(r"^(?:\w+::)*(?:Result|Option)<")
-_MAX_NESTING = 4
 
 
 class Outline:
     def __init__(self, source_id: str, code: Code) -> None:
         self.id = source_id
-        self.language = code.language
-        self.family = _FAMILIES.get(code.language, code.language)
+        self.rules = language_named(code.language).rules
         self.imports = code.imports
         self.stars = [imported.module for imported in code.imports if imported.name == "*"]
         self.bound: dict[str, list[Import]] = defaultdict(list)
         for imported in code.imports:
-            self.bound[bound_name(imported, code.language)].append(imported)
+            self.bound[self.rules.bound_name(imported)].append(imported)
         self.symbols: dict[str, Symbol] = {}
         self.named: dict[str, list[Symbol]] = defaultdict(list)
         for symbol in sorted(code.symbols, key=_weight):
@@ -40,28 +34,15 @@ class Outline:
         outer = self.symbols.get(owner := symbol.qualified.rpartition(".")[0])
         return not owner or (outer is not None and outer.kind == "namespace")
 
+    def value_type(self, symbol: Symbol) -> Path:
+        """The type of a variable, or that a function returns, as its signature gives it."""
+        is_variable = symbol.kind in ("variable", "constant")
+        return _variable_type(symbol) if is_variable else self.rules.returned_type(symbol)
+
 
 def _weight(symbol: Symbol) -> tuple[bool, bool, int]:
     """Of several definitions of a name, the last is the implementation that overloads precede."""
     return symbol.kind != "declaration", symbol.kind != "namespace", symbol.lines[0]
-
-
-def value_type(symbol: Symbol, family: str) -> Path:
-    """The type of a variable, or that a function returns, as its signature gives it."""
-    before, _, after = symbol.signature.partition(f"{symbol.name}(")
-    if symbol.kind in ("variable", "constant"):
-        return _variable_type(symbol)
-    if family in ("java", "c"):
-        words = re.sub(r"<.*>|[\w:]*::$|[*&]", "", before).split() if after else []
-        return type_path(words[-1]) if words else (UNKNOWN,)
-    if family == "go":
-        results = re.search(r"\) \(?([^(),]+)[^()]*\)?$", after)
-        return type_path(results[1].split()[-1]) if results and results[1].strip() else (UNKNOWN,)
-    flat = symbol.signature
-    for _ in range(_MAX_NESTING):
-        flat = _PARAMETERS.sub("\0", flat)
-    returned = re.search(r"(?:->|\0:) ?(.*?)(?: where .*| =>)?$", flat)
-    return type_path(_FALLIBLE.sub("", returned[1])) if returned else (UNKNOWN,)
 
 
 def _variable_type(symbol: Symbol) -> Path:

@@ -3,27 +3,22 @@
 A wrong edge misleads more than a missing one, so whatever is ambiguous is left out.
 """
 
-import posixpath
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Protocol
 
-from sennit.code.module_paths import ModulePaths
-from sennit.code.outlines import Outline, value_type
+from sennit.code.module_paths import Files
+from sennit.code.names import CALL, UNKNOWN, Path, is_common_method, read_path
+from sennit.code.outlines import Outline
 from sennit.code.parsing.definitions import FUNCTION_KINDS, TYPE_KINDS
-from sennit.code.parsing.paths import CALL, UNKNOWN, Path, read_path
 from sennit.code.parsing.scopes import SUPER
-from sennit.code.parsing.standard_names import is_common_method
 from sennit.core.types.sources import Code, Import, Reference, Symbol
 
 _CACHED_FILES = 512
 _MAX_DEPTH = 24
 _MAX_DEFINERS = 40
 """A name that more files than this define is not worth reading them all for."""
-_IMPLICIT_SELF = frozenset({"java", "c", "swift"})
-_OPEN_TYPES = frozenset({"go", "rust", "c", "swift"})
-"""Where a type's methods can lie in other files than the type."""
 
 
 class Repository(Protocol):
@@ -65,8 +60,7 @@ class Resolver:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._paths = frozenset(repository.paths())
-        self._modules = ModulePaths(self._paths)
+        self._files = Files(repository.paths())
         self._file = lru_cache(_CACHED_FILES)(self._read)
         self._members: dict[tuple[_Place, str], _Place | None] = {}
         self._depth = 0
@@ -81,7 +75,7 @@ class Resolver:
                 continue
             is_module = not place.qualified and reference.kind == "imports"
             is_own = place.file.id == source_id and place.qualified == reference.scope
-            if place.kind == "namespace" and file.family == "c":
+            if place.kind == "namespace" and file.rules.open_namespaces:
                 continue
             if (place.symbol or is_module) and not (is_own and reference.kind != "calls"):
                 dependencies.append(Dependency(reference, place.file.id, place.symbol))
@@ -108,7 +102,7 @@ class Resolver:
         """Where a path leads; failing that, whether it passed a value of unknown type."""
         if path[0] == UNKNOWN:
             return None, True
-        if path[0] == SUPER and file.family != "rust" and len(path) > 1:
+        if path[0] == SUPER and not file.rules.paths_name_modules and len(path) > 1:
             owner = next((s for s in _prefixes(scope) if s in file.bases), scope.rpartition(".")[0])
             place = self._inherited(_Place(file, owner), path[1])
             path = path[1:]
@@ -127,11 +121,11 @@ class Resolver:
 
     def _is_untyped(self, place: _Place, step: str) -> bool:
         if step == CALL and place.symbol:
-            return value_type(place.symbol, place.file.family) == (UNKNOWN,)
+            return place.file.value_type(place.symbol) == (UNKNOWN,)
         return bool(place.qualified)
 
     def _lookup(self, file: Outline, scope: str, name: str, *, leads_on: bool) -> _Place | None:
-        implicit = file.family in _IMPLICIT_SELF
+        implicit = file.rules.implicit_self
         for prefix in _prefixes(scope):
             place = _Place(file, f"{prefix}.{name}")
             # A constructor has the name of its type, which is the one meant.
@@ -147,23 +141,24 @@ class Resolver:
         if top.symbol and top.kind != "declaration":
             return top
         if name in file.bound:
-            return self._bound(file, name) if file.family != "python" else self._package(file, name)
-        if file.family == "rust" and leads_on and (module := self._module(file, name)):
+            is_root = file.rules.imports_bind_root and not any(
+                i.name or i.alias for i in file.bound[name]
+            )
+            return self._module(file, name) if is_root else self._bound(file, name)
+        if file.rules.paths_name_modules and leads_on and (module := self._module(file, name)):
             return module
         found = self._starred(file, name) or self._ambient(file, name)
         return found or (top if top.symbol or name in file.owners else None)
-
-    def _package(self, file: Outline, name: str) -> _Place | None:
-        """Python's `import a.b` binds `a`."""
-        plain = all(not imported.name and not imported.alias for imported in file.bound[name])
-        return self._module(file, name) if plain else self._bound(file, name)
 
     def _bound(self, file: Outline, name: str) -> _Place | None:
         places = (self._imported(file, imported) for imported in file.bound.get(name, ()))
         return next(filter(None, places), None)
 
     def _module(self, file: Outline, module: str) -> _Place | None:
-        return self._whole(self._modules.find(module, file.id, file.language), file)
+        return self._whole(self._find(file, module), file)
+
+    def _find(self, file: Outline, module: str) -> str | None:
+        return file.rules.find_module(self._files, module, file.id) if module else None
 
     def _whole(self, source_id: str | None, asking: Outline) -> _Place | None:
         found = asking if source_id == asking.id else self._file(source_id) if source_id else None
@@ -173,7 +168,7 @@ class Resolver:
         module, name = imported.module, imported.name
         if name in ("", "*"):
             return self._module(file, module)
-        if file.family == "java":
+        if file.rules.imports_types:
             outer = module.rpartition(".")[2]
             whole = self._module(file, f"{module}.{name}") or self._module(file, module)
             if whole is None:
@@ -185,19 +180,10 @@ class Resolver:
             return self._default_export(whole.file, imported.alias) or whole
         if whole and (member := self._member(whole, name)):
             return member
-        if file.family == "python":
-            # A package without __init__.py.
-            return self._module(file, module + name if module.endswith(".") else f"{module}.{name}")
-        return None
+        return self._module(file, file.rules.submodule(module, name))
 
     def _default_export(self, file: Outline, alias: str) -> _Place | None:
-        if file.family != "javascript":
-            return None
-        marks = ("export default", "module.exports =")
-        marked = (name for name, s in file.symbols.items() if s.signature.startswith(marks))
-        stem = posixpath.basename(file.id).partition(".")[0].replace("-", "").lower()
-        namesakes = (name for name in file.symbols if name.lower() == stem)
-        name = next((name for name in (*marked, alias, *namesakes) if name in file.symbols), None)
+        name = file.rules.default_export(file.id, file.symbols, alias)
         return _Place(file, name) if name else None
 
     def _starred(self, file: Outline, name: str) -> _Place | None:
@@ -206,22 +192,19 @@ class Resolver:
 
     def _ambient(self, file: Outline, name: str) -> _Place | None:
         """A name that needs no import: of the same package, or alone in the repository."""
-        if file.family in ("go", "java"):
+        if file.rules.package_of:
             return self._in_package(file, name)
-        places = [p for p in self._defined(file, name) if p.symbol and p.file.is_free(p.symbol)]
-        if file.family == "rust":
-            places = [place for place in places if place.kind == "macro"]
-        elif file.family == "c":
-            places = [place for place in places if not _is_private_to_file(place)]
-        elif file.family != "swift" and is_common_method(name):
-            return None
+        places = [
+            p
+            for p in self._defined(file, name)
+            if p.symbol and p.file.is_free(p.symbol) and file.rules.is_global(p.file.id, p.symbol)
+        ]
         return self._choose(file, places)
 
     def _in_package(self, file: Outline, qualified: str) -> _Place | None:
-        package = _package_folder(file.id)
-        places = self._defined(
-            file, qualified.rpartition(".")[2], lambda path: _package_folder(path) == package
-        )
+        package_of = file.rules.package_of or str
+        package, name = package_of(file.id), qualified.rpartition(".")[2]
+        places = self._defined(file, name, lambda path: package_of(path) == package)
         return next((place for place in places if place.qualified == qualified), None)
 
     def _member(self, owner: _Place, name: str) -> _Place | None:
@@ -241,11 +224,11 @@ class Resolver:
         file = module.file
         if name in file.symbols:
             return _Place(file, name)
-        if file.family == "go":
+        if file.rules.imports_packages:
             return self._in_package(file, name)
         found = (
             self._bound(file, name)
-            or self._whole(self._modules.child(file.id, name), file)
+            or self._whole(file.rules.find_child(self._files, file.id, name), file)
             or self._starred(file, name)
         )
         if found is None and (default := self._default_export(file, "")):
@@ -261,19 +244,19 @@ class Resolver:
             of_type = self._result(owner) if owner.kind != "type" else None
             if of_type:
                 return self._member(of_type, name)
-        elsewhere = self._elsewhere(owner, name) if file.family in _OPEN_TYPES else None
+        elsewhere = self._elsewhere(owner, name) if file.rules.open_types else None
         return elsewhere or (own if own.symbol else None) or self._inherited(owner, name)
 
     def _elsewhere(self, owner: _Place, name: str) -> _Place | None:
         ending = f".{owner.qualified.rpartition('.')[2]}.{name}"
-        if owner.file.family == "go":
+        if owner.file.rules.package_of:
             return self._in_package(owner.file, ending[1:])
         places = [p for p in self._defined(owner.file, name) if f".{p.qualified}".endswith(ending)]
         return self._choose(owner.file, places)
 
     def _inherited(self, owner: _Place, name: str) -> _Place | None:
         file, outside = owner.file, owner.qualified.rpartition(".")[0]
-        if not owner.symbol and file.family in _OPEN_TYPES:
+        if not owner.symbol and file.rules.open_types:
             # Methods written apart from their type, which knows the bases.
             declared = self._lookup(
                 file, outside, owner.qualified.rpartition(".")[2], leads_on=True
@@ -291,10 +274,10 @@ class Resolver:
         """The type of a variable, or of what a call returns."""
         if not place.qualified:
             return self._default_export(place.file, "")
-        is_constructor = place.file.family == "javascript" and place.qualified.istitle()
+        is_constructor = place.file.rules.is_constructor(place.qualified)
         if not place.symbol or place.kind in TYPE_KINDS or is_constructor:
             return place
-        path = value_type(place.symbol, place.file.family)
+        path = place.file.value_type(place.symbol)
         owner = place.qualified.rpartition(".")[0]
         if path[-1] in ("Self", "this"):
             return _Place(place.file, owner) if owner else None
@@ -316,24 +299,26 @@ class Resolver:
     def _defined(
         self, asking: Outline, name: str, where: Callable[[str], bool] = bool
     ) -> Iterator[_Place]:
-        ids = sorted({i for i in self._repository.defining(name) if i in self._paths and where(i)})
+        ids = sorted(
+            {i for i in self._repository.defining(name) if i in self._files.paths and where(i)}
+        )
         for source_id in ids if len(ids) <= _MAX_DEFINERS else ():
             file = asking if source_id == asking.id else self._file(source_id)
-            if file and file.family == asking.family:
+            if file and file.rules is asking.rules:
                 yield from (_Place(file, symbol.qualified) for symbol in file.named.get(name, ()))
 
     def _choose(
         self, asking: Outline, places: list[_Place], *, by_include: bool = True
     ) -> _Place | None:
-        """The one definition, or else the one declaration; in C, the one that is included."""
+        """The one definition, or else the one declaration; or the one imported."""
         if not by_include and len({tuple(p.qualified.split(".")[-2:]) for p in places}) > 1:
             return None
         if places and all(place.kind == "namespace" for place in places):
             # Many files open the same namespace, and any of them leads to its members.
             return places[0]
         places = [place for place in places if place.kind != "declaration"] or places
-        if len(places) > 1 and by_include and asking.family == "c":
-            included = {self._modules.find(i.module, asking.id, "c") for i in asking.imports}
+        if len(places) > 1 and by_include and asking.rules.imports_break_ties:
+            included = {self._find(asking, i.module) for i in asking.imports}
             places = [place for place in places if place.file.id in included]
         return places[0] if len(places) == 1 else None
 
@@ -342,14 +327,3 @@ def _prefixes(qualified: str) -> Iterator[str]:
     while qualified:
         yield qualified
         qualified = qualified.rpartition(".")[0]
-
-
-def _package_folder(path: str) -> str:
-    """Java's tests share a package with the code, in a parallel tree."""
-    return f"{posixpath.dirname(path)}/".replace("/test/java/", "/main/java/")
-
-
-def _is_private_to_file(place: _Place) -> bool:
-    in_header = ".h" in posixpath.basename(place.file.id)
-    is_static = place.symbol is not None and place.symbol.signature.startswith("static ")
-    return not in_header and (is_static or place.kind == "macro")

@@ -3,21 +3,16 @@
 import re
 from typing import Literal
 
+from sennit.code.languages import any_of
+
 Role = Literal["source", "test", "example", "reexport", "legacy"]
 
 _TEST_FOLDER = re.compile(
     r"(?i:(?:\w+[._-])?tests?|__(?:tests|mocks)__|specs?|testdata|e2e|fixtures)|\w+Tests?"
 )
-_TEST_FILE = re.compile(
-    r"(?:^tests?_.*|^(?:tests?|conftest)|[._-](?:tests?|spec|unittest|test-d)|[a-z\d]Tests?"
-    r"|[a-z\d]TestCase|[a-z]IT)\.\w+$|^Test[A-Z]\w*\.(?:java|kt|cs)$"
-)
-_TEST_CODE = re.compile(
-    r"^[ \t]*(?:#\[(?:cfg\(test\)|(?:\w+::)?test\b)|@(?:Parameterized)?Test\b"
-    r"|TEST(?:_[FP]|_CASE)?\("
-    r"|func Test\w*\(\w+ \*testing\.|class \w+\((?:\w+\.)?TestCase\))",
-    re.MULTILINE,
-)
+# `%s` stands for what the languages add.
+_TEST_FILE = r"%s|(?:^tests?(?:_.*)?|[._-](?:tests?|spec|unittest)|[a-z\d]Test(?:s|Case)?)\.\w+$"
+_TEST_CODE = r"(?m)^[ \t]*(?:%s)"
 _EXAMPLE_FOLDER = re.compile(
     r"_?(?:examples?|samples?|demos?|docs?_src|tutorials?|playground)", re.IGNORECASE
 )
@@ -26,27 +21,14 @@ _LEGACY_FOLDER = re.compile(
     r"_?(?:compat|legacy|deprecated|vendor(?:ed)?|third[_-]?party|3rdparty|node_modules)",
     re.IGNORECASE,
 )
-_LEGACY_FILE = re.compile(r"\.d\.[cm]?ts$|^_?(?:compat|legacy|deprecated)\.\w+$")
+_LEGACY_FILE = r"%s|^_?(?:compat|legacy|deprecated)\.\w+$"
 # In `com/example/app`, "example" is part of a package's name.
 _PACKAGE_ROOTS = frozenset({"com", "org", "net", "io"})
 
 _COMMENT = re.compile(
     r'/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|//.*|#(?!\s?(?:include|define)).*'
 )
-_IMPORT = re.compile(
-    r"""\s*+(?:
-        from[ ][\w.]++[ ]import[ ](?:\([^()]*+\)|.*)
-      | import[ ]?\([^()]*+\)
-      | (?:import|export)[ ](?:type[ ])?(?:[\w$]++,[ ])?\{[^{}]*+\}.*
-      | import[ ].* | export[ ]\*.* | export[ ]default[ ][\w$]++;?$
-      | (?:pub(?:\(\w+\))?[ ])?(?:use[ ][^;]*+|mod[ ]\w++|extern[ ]crate[ ]\w++);
-      | (?:(?:const|let|var)[ ](?:\{[^{}]*+\}|[\w$]++)|(?:module\.)?exports[.\w]*+)[ ]=[ ]
-        (?:require\([^()]*+\)[.\w]*+|(?<=exports[ ]=[ ])[\w$]++);?$
-      | __all__[ ]\+?=[ ][\[(][^\])]*+[\])]
-      | \#[ ]?include.* | package[ ][\w.]++;? | using[ ][\w.]++; | ['"]use[ ]\w++['"];?
-    )""",
-    re.VERBOSE | re.MULTILINE,
-)
+_IMPORT = r"(?m)\s*+(?:%s|import .*|package [\w.]++;?)"
 
 
 def code_role(source_id: str, text: str) -> Role:
@@ -57,13 +39,14 @@ def code_role(source_id: str, text: str) -> Role:
     own = [
         f for above, f in zip(["", *folders], folders, strict=False) if above not in _PACKAGE_ROOTS
     ]
-    if name.startswith("example") and name.endswith("_test.go"):
+    if any_of("example_file").search(name):
         return "example"
-    if _TEST_FILE.search(name) or any(map(_TEST_FOLDER.fullmatch, own)) or _TEST_CODE.search(text):
+    in_tests = any_of("test_file", _TEST_FILE).search(name) or any(map(_TEST_FOLDER.fullmatch, own))
+    if in_tests or any_of("test_code", _TEST_CODE).search(text):
         return "test"
     if _EXAMPLE_FILE.search(name) or any(map(_EXAMPLE_FOLDER.fullmatch, own)):
         return "example"
-    if _LEGACY_FILE.search(name) or any(map(_LEGACY_FOLDER.fullmatch, own)):
+    if any_of("legacy_file", _LEGACY_FILE).search(name) or any(map(_LEGACY_FOLDER.fullmatch, own)):
         return "legacy"
     return "reexport" if _only_imports(text) else "source"
 
@@ -71,6 +54,6 @@ def code_role(source_id: str, text: str) -> Role:
 def _only_imports(text: str) -> bool:
     code = "\n".join(line.rstrip() for line in _COMMENT.sub("", text).splitlines()).strip()
     position = 0
-    while match := _IMPORT.match(code, position):
+    while match := any_of("import_code", _IMPORT).match(code, position):
         position = match.end()
     return bool(code) and position == len(code)

@@ -3,29 +3,17 @@
 import re
 from dataclasses import dataclass
 
+from sennit.code.languages import LANGUAGES, any_of
+
 _MAX_LINE = 600
 _MAX_FRAMES = 50
-_ENDINGS = "pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|java|kt|scala|[ch](?:pp|xx|c|h)?|mm?|swift|cs|rb|php"
 _PATH_CHAR = r"[\w./\\@~+$:-]"
-_PYTHON = re.compile(r'File "([^"]+)", line (\d{1,9})(?:, in ([\w.<>]+))?')
 # The lookbehind allows one attempt for each run of path characters, which keeps this linear.
-_PLACE = re.compile(
-    rf"(?<!{_PATH_CHAR})({_PATH_CHAR}+?\.(?:{_ENDINGS}))(?::\[?|\(|:line |, line )(\d{{1,9}})"
-)
+_PLACE = rf"(?<!{_PATH_CHAR})({_PATH_CHAR}+?\.(?:%s))(?::\[?|\(|:line |, line )(\d{{1,9}})"
 _SCHEME = re.compile(r"^(?:file://|\w+://[^/]*/)")
-# What names the function, on the line of the place...
-_BEFORE = (
-    re.compile(r"\bat (?:async |new )?(?:[\w.@]+/+)?([\w$.<>]+)(?: \[as \w+\])? ?\("),
-    re.compile(r"^#\d+ +(?:0x[\da-f]+ in )?([\w:~.]+)"),
-    re.compile(r"^(?:\* )?frame #\d+: \S+ [^`]+`(?:static |closure #\d+ in )?([\w:~.]+)"),
-    re.compile(r"^\d+ +\S+ +0x[\da-f]+ (?:static |closure #\d+ in )?([\w:~.]+)"),
-    re.compile(r"^==\d+== +(?:at|by) 0x\w+: ([\w:~]+)"),
-    re.compile(r"^([\w$.]+)@"),
-)
+# How many runtimes name the function, before or after the place.
+_BEFORE = re.compile(r"\bat (?:async |new )?(?:[\w.@]+/+)?([\w$.<>]+)(?: \[as \w+\])? ?\(")
 _AFTER = re.compile(r":? ?in [`']?([\w.]+)")
-# ...or on the line above it, in Go and Rust.
-_GO_CALL = re.compile(r"(?:created by )?(?:\S*/)?\w+\.((?:\(\*?\w+\)\.)?[\w.]+)")
-_RUST_CALL = re.compile(r"\d+: +(?:0x[\da-f]+ - )?<?([\w:]+)(?:.*>(::\w+))?")
 _UNNAMED = re.compile(r"<.*>|func\d+|\d+|h[\da-f]{16}|Object|")
 
 
@@ -44,40 +32,40 @@ def read_frames(text: str) -> tuple[tuple[Frame, ...], str]:
     outermost_first: list[Frame] = []
     kept: list[str] = []
     above, echo = "", False
+    with_echo = [x.frame_with_echo for x in LANGUAGES.values() if x.frame_with_echo]
+    outer_endings = tuple(end for x in LANGUAGES.values() for end in x.outermost_first)
     for raw in text.splitlines():
         line = raw.strip()
         short = line[:_MAX_LINE]
-        if python := list(_PYTHON.finditer(line)):
-            outermost_first += (_frame(m[1], m[2], m[3] or "") for m in python)
-            kept.append(_PYTHON.sub(" ", line))
-        elif place := _PLACE.search(short):
+        if echoed := [match for pattern in with_echo for match in re.finditer(pattern, line)]:
+            outermost_first += (_frame(m[1], m[2], m[3] or "") for m in echoed)
+            kept.append(any_of("frame_with_echo").sub(" ", line))
+        elif place := any_of("frame_ending", _PLACE).search(short):
             function = _function(short, place, above)
-            is_python = place[1].endswith(".py")
-            (outermost_first if is_python else frames).append(_frame(place[1], place[2], function))
+            is_outer = place[1].endswith(outer_endings)
+            (outermost_first if is_outer else frames).append(_frame(place[1], place[2], function))
             if not function:
                 kept.append(line[: place.start()] + " " + line[place.end() :])
             elif kept and kept[-1] == above and function.rpartition(".")[2] in above:
                 kept.pop()
         elif not (echo and raw.startswith("    ")):
             kept.append(line)
-        # Python repeats the line of code under each frame.
-        above, echo = short, bool(python)
+        above, echo = short, bool(echoed)
     distinct = dict.fromkeys([*reversed(outermost_first), *frames])
     return tuple(distinct)[:_MAX_FRAMES], "\n".join(kept)
 
 
 def _function(line: str, place: re.Match[str], above: str) -> str:
     before = line[: place.start()]
-    for pattern in _BEFORE:
-        if match := pattern.search(line if pattern is _BEFORE[-1] else before):
-            return match[1]
-    if match := _AFTER.match(line, place.end()):
-        return match[1]
-    if place[1].endswith(".go") and not before and (match := _GO_CALL.match(above)):
-        return re.sub(r"[(*)]", "", match[1])
-    if before.strip() == "at" and (match := _RUST_CALL.match(above)):
-        return match[1] + (match[2] or "")
-    return ""
+    if match := (
+        _BEFORE.search(before)
+        or any_of("frame_prefix").search(before)
+        or any_of("frame_line").search(line)
+        or _AFTER.match(line, place.end())
+    ):
+        return next(filter(None, match.groups()))
+    named = (x.frame_above(before, place[1], above) for x in LANGUAGES.values() if x.frame_above)
+    return next(filter(None, named), "")
 
 
 def _frame(path: str, line: str, function: str) -> Frame:

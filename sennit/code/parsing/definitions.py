@@ -1,12 +1,13 @@
-"""TimeSlices a query's matches into nested definitions with their signatures and doc comments."""
+"""Turns a query's matches into nested definitions with their signatures and doc comments."""
 
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sennit.code.names import CALL, LITERAL, UNKNOWN, Path
 from sennit.code.parsing.comments import clean_docstring
+from sennit.code.parsing.expressions import expression_path
 from sennit.code.parsing.leaders import Leaders
-from sennit.code.parsing.paths import CALL, LITERAL, UNKNOWN, Path, expression_path
 from sennit.code.parsing.syntax import Match, Syntax
 from sennit.core.types.sources import Symbol
 
@@ -91,13 +92,13 @@ def _candidates(syntax: Syntax) -> list[_Found]:
 
 def _name(syntax: Syntax, match: Match, kind: str) -> Path:
     node = match["name"][0]
-    path = expression_path(node, syntax.source)
+    path = expression_path(node, syntax)
     if path[0] in (UNKNOWN, LITERAL) or CALL in path:
         if node.child_count and kind not in ("suite", "extension"):
             return ()
         path = (syntax.text(node).strip("\"'"),)
     if "owner" in match:
-        path = expression_path(match["owner"][0], syntax.source) + path
+        path = expression_path(match["owner"][0], syntax) + path
     if len(path) > 1 and path[-1] == "exports":
         # module.exports = function name() {}
         own = match.get("inner", [node])[0].child_by_field_name("name")

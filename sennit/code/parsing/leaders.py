@@ -47,7 +47,9 @@ class Leaders:
             if text.startswith(("//!", "#!")):
                 break  # These speak of the file.
             first = self._syntax.line(node.start_byte)
-            if node.start_byte in self._comments and not text.startswith("//go:"):
+            if node.start_byte in self._comments and not text.startswith(
+                self._syntax.grammar.directives
+            ):
                 comments.append(text.rstrip())
         return first, clean_comment("\n".join(reversed(comments)))
 

@@ -4,19 +4,17 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from sennit.code.language import Language
+from sennit.code.languages import languages_of
 from sennit.code.parsing.blocks import Region, cut_blocks
 from sennit.code.parsing.definitions import find_definitions
-from sennit.code.parsing.file_names import file_name, language_of
 from sennit.code.parsing.generated import refuse_generated
-from sennit.code.parsing.grammars import GRAMMARS
-from sennit.code.parsing.guess import guess_language, is_cpp
+from sennit.code.parsing.guess import UNNAMED, dialect, guess_language
 from sennit.code.parsing.patterns import match_symbols
 from sennit.code.parsing.syntax import Syntax
 from sennit.code.parsing.uses import find_uses
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Code, Reference, Source, Symbol
-
-_DATA_LANGUAGES = frozenset({"css", "ini", "toml", "xml", "yaml"})
 
 
 def read_code(text: str, source_id: str, max_chars: int) -> Source:
@@ -26,13 +24,12 @@ def read_code(text: str, source_id: str, max_chars: int) -> Source:
     """
     if max_chars < 1:
         raise InputError(f"max_chars is {max_chars}; make it 1 or more")
-    name = file_name(source_id)
+    name = source_id.replace("\\", "/").rpartition("/")[2]
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n")
     refuse_generated(name, lines)
-    language = language_of(name) or guess_language(text) or "unknown"
-    if language == "c" and name.lower().endswith(".h") and is_cpp(text):
-        language = "cpp"
+    named = languages_of(name) or [guess_language(text) or UNNAMED]
+    language = dialect(text, named[1:]) or named[0]
     code, regions, syntax = _outline(text, lines, language)
     statements = syntax.statement_lines(max_chars // 4) if syntax else set()
     blocks = cut_blocks(lines, regions, statements, max_chars)
@@ -52,19 +49,19 @@ def guess_code(text: str) -> Code | None:
 
 
 def _outline(
-    text: str, lines: Sequence[str], language: str
+    text: str, lines: Sequence[str], language: Language
 ) -> tuple[Code, list[Region], Syntax | None]:
-    if language not in GRAMMARS:
-        matched = () if language in _DATA_LANGUAGES else match_symbols(lines)
-        return Code(language, matched), list(map(_region, matched)), None
-    syntax = Syntax(text, GRAMMARS[language])
+    if language.grammar is None:
+        matched = () if language.is_data else match_symbols(lines)
+        return Code(language.name, matched), list(map(_region, matched)), None
+    syntax = Syntax(text, language.grammar, language.rules)
     definitions = find_definitions(syntax)
-    imports, references = find_uses(syntax, definitions, language)
+    imports, references = find_uses(syntax, definitions)
     parsed = [definition.symbol for definition in definitions if definition.visible]
     rescued = _rescue(syntax, lines, parsed)
     symbols = sorted([*parsed, *rescued], key=lambda symbol: (symbol.lines[0], -symbol.lines[1]))
     regions = [Region(d.symbol.lines, d.headings, d.symbol.kind) for d in definitions]
-    code = Code(language, tuple(symbols), tuple(references), tuple(imports))
+    code = Code(language.name, tuple(symbols), tuple(references), tuple(imports))
     return code, [*regions, *map(_region, rescued)], syntax
 
 

@@ -4,8 +4,9 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from sennit.code.names import CALL, UNKNOWN, Path, type_path
 from sennit.code.parsing.definitions import TYPE_KINDS, Definition
-from sennit.code.parsing.paths import CALL, UNKNOWN, Path, expression_path, type_path
+from sennit.code.parsing.expressions import expression_path
 from sennit.code.parsing.syntax import Match, Syntax
 
 SUPER = "super"
@@ -20,6 +21,7 @@ class Scopes:
         self, syntax: Syntax, definitions: Sequence[Definition], imported: Collection[str]
     ) -> None:
         self._syntax = syntax
+        self._implicit_self = syntax.rules.implicit_self and syntax.grammar.has_methods
         self._definitions = definitions
         self._starts = [definition.start for definition in definitions]
         self._qualified = {definition.headings for definition in definitions}
@@ -67,7 +69,7 @@ class Scopes:
                 return None
             if name in self._locals[outer]:
                 return self._locals[outer][name]
-        if self._syntax.grammar.implicit_self and (owner := self._self_type(scope)):
+        if self._implicit_self and (owner := self._self_type(scope)):
             known = self._field(owner, name)
             if known and (typed_globals or (*owner, name) not in self._qualified):
                 return known
@@ -88,7 +90,7 @@ class Scopes:
 
     def _bind(self, match: Match) -> None:
         node = match["local" if "local" in match else "field"][0]
-        *owner, name = expression_path(node, self._syntax.source)
+        *owner, name = expression_path(node, self._syntax)
         if owner and (len(owner) > 1 or owner[0] not in _SELF):
             return
         scope = self.at(node.start_byte)
@@ -112,7 +114,7 @@ class Scopes:
                 own = self._self_type(scope) if path == ("Self",) else None
                 return _VAGUE if generic else own or path, True
         if "value" in match:
-            return self.typed(expression_path(match["value"][0], self._syntax.source), scope), False
+            return self.typed(expression_path(match["value"][0], self._syntax), scope), False
         return _VAGUE, False
 
     def _store(

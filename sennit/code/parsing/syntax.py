@@ -3,14 +3,17 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
+from functools import cache
 from itertools import accumulate
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from sennit.code.parsing.grammars import Grammar, load
-from sennit.code.parsing.preprocessor import hide_macros, keep_first_branches
+from sennit.code import languages
+from sennit.code.language import Grammar, Rules
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Language, Node, Query
 
 Match = dict[str, list["Node"]]
 
@@ -25,19 +28,19 @@ _SEQUENCE = re.compile(
 
 
 class Syntax:
-    def __init__(self, text: str, grammar: Grammar) -> None:
+    def __init__(self, text: str, grammar: Grammar, rules: Rules) -> None:
         from tree_sitter import Parser, QueryCursor
 
-        self.grammar = grammar
+        self.grammar, self.rules = grammar, rules
         self.source = text.encode(errors="replace")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self.source.split(b"\n"))]
-        language, query = load(grammar)
+        language, query = _load(grammar)
         parser = Parser(language)
-        visible = (hide_macros(self.source) if grammar.preprocessed else self.source) + b"\n"
-        self._root = parser.parse(visible).root_node
-        if grammar.preprocessed and _damage(self._root) > _SERIOUS_DAMAGE * len(visible):
-            second = parser.parse(keep_first_branches(visible)).root_node
-            self._root = min(self._root, second, key=_damage)
+        roots = (parser.parse(mask(self.source) + b"\n").root_node for mask in grammar.masks)
+        self._root = next(roots)
+        for _ in grammar.masks[1:]:
+            if _damage(self._root) > _SERIOUS_DAMAGE * (len(self.source) + 1):
+                self._root = min(self._root, next(roots), key=_damage)
         cursor = QueryCursor(query)
         cursor.set_max_start_depth(_MAX_QUERY_DEPTH)
 
@@ -91,6 +94,16 @@ class Syntax:
                 lines.update(self.line(start) for start in starts if self.starts_line(start))
             stack += (child for child in children if child.end_byte - child.start_byte > size)
         return lines
+
+
+@cache
+def _load(grammar: Grammar) -> tuple["Language", "Query"]:
+    from tree_sitter import Language, Query
+
+    language = Language(resolve_name(grammar.loader)())
+    folder = Path(languages.__file__).parent
+    patterns = [(folder / name).read_text("utf-8") for name in grammar.queries]
+    return language, Query(language, "\n".join([*patterns, "(ERROR) @error"]))
 
 
 def _damage(root: "Node") -> int:

@@ -4,19 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
+from sennit.code.names import CALL, LITERAL, UNKNOWN, Path, is_common_method, write_path
 from sennit.code.parsing.definitions import Definition
-from sennit.code.parsing.imports import bound_name
-from sennit.code.parsing.paths import (
-    CALL,
-    LITERAL,
-    UNKNOWN,
-    Path,
-    expression_path,
-    name_position,
-    write_path,
-)
+from sennit.code.parsing.expressions import expression_path, name_position
 from sennit.code.parsing.scopes import SUPER, Scopes
-from sennit.code.parsing.standard_names import is_common_method
 from sennit.code.parsing.syntax import Syntax
 from sennit.core.types.sources import Import, Reference
 
@@ -29,7 +20,7 @@ _MAX_MENTION = 120
 
 
 def find_uses(
-    syntax: Syntax, definitions: Sequence[Definition], language: str
+    syntax: Syntax, definitions: Sequence[Definition]
 ) -> tuple[list[Import], list[Reference]]:
     statements = list(_import_statements(syntax))
     imports = [
@@ -37,13 +28,11 @@ def find_uses(
         for node in statements
         for imported in syntax.grammar.parse_import(syntax.text(node))
     ]
-    scopes = Scopes(
-        syntax, definitions, {bound_name(imported, language) for _, imported in imports}
-    )
+    scopes = Scopes(syntax, definitions, {syntax.rules.bound_name(i) for _, i in imports})
     found, references = [], []
     for node, written in imports:
         scope = scopes.at(node.start_byte)
-        imported = _as_seen_from_file(written, scope)
+        imported = _as_seen_from_file(syntax, written, scope)
         found.append(imported)
         named = imported.name not in ("", "*")
         name, module = (imported.name, imported.module) if named else (imported.module, "")
@@ -62,13 +51,12 @@ def _import_statements(syntax: Syntax) -> Iterator["Node"]:
             yield node
 
 
-def _as_seen_from_file(imported: Import, scope: Definition | None) -> Import:
-    """Inside Rust's `mod tests { ... }`, `super` is the file itself."""
+def _as_seen_from_file(syntax: Syntax, imported: Import, scope: Definition | None) -> Import:
     while scope and scope.symbol.kind != "namespace":
         scope = scope.outer
-    if scope and imported.module.partition("::")[0] == SUPER:
-        return replace(imported, module="self" + imported.module.removeprefix(SUPER))
-    return imported
+    return (
+        replace(imported, module=syntax.rules.nested_import(imported.module)) if scope else imported
+    )
 
 
 def _scope_name(scope: Definition | None) -> str:
@@ -88,7 +76,7 @@ class _Finder:
         }
         # Where a name ends that is accounted for, so that `a.b` is not also read as `b`.
         self._taken = {
-            name_position(match["name"][0])
+            name_position(match["name"][0], syntax)
             for match in syntax.definitions
             if "define.extension" not in match
         }
@@ -98,12 +86,12 @@ class _Finder:
     def references(self) -> Iterator[Reference]:
         nodes = self._syntax.nodes
         for node in nodes["inherits"]:
-            yield from self._read(node, "inherits", name_position(node))
+            yield from self._read(node, "inherits", name_position(node, self._syntax))
         for node in nodes["calls"]:
-            yield from self._read(node, "calls", name_position(node))
+            yield from self._read(node, "calls", name_position(node, self._syntax))
         named = [*nodes["uses"], *filter(self._is_notable, nodes["mention"])]
         for node in sorted(named, key=lambda node: (node.start_byte, -node.end_byte)):
-            if (position := name_position(node)) not in self._taken:
+            if (position := name_position(node, self._syntax)) not in self._taken:
                 yield from self._read(node, "uses", position)
 
     def _is_notable(self, mention: "Node") -> bool:
@@ -124,7 +112,7 @@ class _Finder:
         line = syntax.line(position - 1)
         if line in self._import_lines:
             return
-        path = expression_path(node, syntax.source)
+        path = expression_path(node, syntax)
         if node.type == "string_content":
             path = tuple(path[0].split("."))
         if kind == "calls" and path[-1] == CALL:

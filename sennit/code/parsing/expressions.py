@@ -1,24 +1,18 @@
-"""Expressions and types as paths of names: `self.pool().get` is self, pool, (), get."""
+"""Reads an expression's node as a path of names."""
 
 import re
+from functools import cache
 from typing import TYPE_CHECKING
+
+from sennit.code.names import CALL, LITERAL, UNKNOWN, Path
+from sennit.code.parsing.syntax import Syntax
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-Path = tuple[str, ...]
-
-CALL = "()"
-"""A step: the result of calling what came before."""
-UNKNOWN = "?"
-"""A start: a value whose type is not known."""
-LITERAL = '"'
-"""A start: a value of one of the language's own types."""
-
 _MAX_DEPTH = 10
-_MAX_TYPE = 200
 
-# Node types of all the grammars, by the way that they are read.
+# Node types as grammars usually name them, by how they are read. `Grammar.shapes` adds others.
 _MEMBERS = re.compile(
     r"attribute|(?:member|selector|field|navigation)_expression|field_access|method_reference"
     r"|(?:scoped|qualified|nested)_(?:\w+_)?(?:identifier|type|specifier)"
@@ -28,7 +22,6 @@ _SHAPES = {
     "new": re.compile(r"(?:new|object_creation|struct)_expression|composite_literal"),
     "invocation": re.compile(r"method_invocation"),
     "member": _MEMBERS,
-    "swift_type": re.compile(r"user_type"),
     "declarator": re.compile(r"\w+_declarator"),
     "first": re.compile(
         r"await|(?:await|parenthesized|non_null|pointer)_expression|navigation_suffix"
@@ -43,38 +36,26 @@ _SHAPES = {
         r"\w*(?:string|_literal|_comprehension)|list|dictionary|set|tuple|array|regex"
     ),
 }
-_shape_by_type: dict[str, str] = {}
-
-_TYPE_NOISE = re.compile(
-    r"\b(?:const|mut|dyn|impl|struct|enum|volatile|inout|some|readonly)\b|(?<=[&<])'\w+"
-    r"|\| *(?:None|null|undefined)\b|\b(?:None|null|undefined) *\||[\s\"'*&?!]"
-)
-_WRAPPER = re.compile(
-    r"(?:\w+\.)*(?:(?:Optional|Type|type|Final|ClassVar)\["
-    r"|(?:Box|Arc|Rc|Promise|Readonly|shared_ptr|unique_ptr)<)"
-)
-_VAGUE_TYPES = frozenset({"Any", "any", "auto", "object", "unknown", "Union", "var"})
-_NAMED_TYPE = re.compile(r"[\w$]+(?:\.[\w$]+)*")
 
 
-def expression_path(node: "Node | None", source: bytes, depth: int = 0) -> Path:
+def expression_path(node: "Node | None", syntax: Syntax, depth: int = 0) -> Path:
     if node is None or depth > _MAX_DEPTH:
         return (UNKNOWN,)
-    shape = _shape(node.type)
+    shape = _shape(node, syntax)
     if shape == "name":
-        return (source[node.start_byte : node.end_byte].decode(errors="replace"),)
+        return (syntax.text(node),)
     if shape in ("", "literal") or not node.named_child_count:
         return (LITERAL,) if shape == "literal" else (UNKNOWN,)
     steps: Path = ()
     for part in _parts(node, shape):
-        path = expression_path(part, source, depth + 1)
+        path = expression_path(part, syntax, depth + 1)
         steps = path if path[0] == UNKNOWN else steps + path
     return (*steps, CALL) if shape in ("call", "new", "invocation") else steps or (UNKNOWN,)
 
 
-def name_position(node: "Node") -> int:
+def name_position(node: "Node", syntax: Syntax) -> int:
     """Where the last name of a path ends: before arguments, and in a chain, lines further down."""
-    while (shape := _shape(node.type)) not in ("", "name", "literal") and node.named_child_count:
+    while (shape := _shape(node, syntax)) not in ("", "name", "literal") and node.named_child_count:
         parts = _parts(node, shape)
         if not parts or parts[-1] is None:
             break
@@ -90,7 +71,7 @@ def _parts(node: "Node", shape: str) -> list["Node | None"]:
         return [field("constructor") or field("type") or field("name")]
     if shape == "invocation":
         return [part for part in (field("object"), field("name")) if part]
-    if shape == "swift_type":
+    if shape == "dotted_type":
         return [part for part in node.named_children if part.type == "type_identifier"]
     count = node.named_child_count
     if shape == "declarator":
@@ -100,30 +81,10 @@ def _parts(node: "Node", shape: str) -> list["Node | None"]:
     return [node.named_child(count - 1)]
 
 
-def _shape(node_type: str) -> str:
-    shape = _shape_by_type.get(node_type)
-    if shape is None:
-        matching = (name for name, types in _SHAPES.items() if types.fullmatch(node_type))
-        shape = _shape_by_type[node_type] = next(matching, "")
-    return shape
+@cache
+def _usual_shape(node_type: str) -> str:
+    return next((name for name, types in _SHAPES.items() if types.fullmatch(node_type)), "")
 
 
-def type_path(annotation: str) -> Path:
-    """The type whose methods a value has: `Foo` for `Optional[Foo]`, `&mut Foo` or `Foo<T>`."""
-    text = _TYPE_NOISE.sub("", annotation[:_MAX_TYPE]).replace("::", ".").lstrip(":.")
-    while wrapper := _WRAPPER.match(text):
-        text = text[wrapper.end() :]
-    if text.startswith("[") or text.endswith("[]"):
-        return (LITERAL,)
-    named = _NAMED_TYPE.match(text)
-    if not named or "|" in text or named[0].rpartition(".")[2] in _VAGUE_TYPES:
-        return (UNKNOWN,)
-    return tuple(named[0].split("."))
-
-
-def write_path(path: Path) -> str:
-    return ".".join(path).replace(f".{CALL}", CALL)
-
-
-def read_path(text: str) -> Path:
-    return tuple(text.replace(CALL, f".{CALL}").split(".")) if text else ()
+def _shape(node: "Node", syntax: Syntax) -> str:
+    return syntax.grammar.shapes.get(node.type) or _usual_shape(node.type)
