@@ -49,7 +49,7 @@ def index_recalls(home, queries):
     ids, groups = np.array([c.id for c in stored]), np.array([c.group for c in stored])
     shares = {count: [] for count in NEIGHBOURS}
     for query in queries:
-        vector, inside = home.query_vector(embedder.name, query.text), groups == query.group
+        vector, inside = home.models.query_vector(embedder.name, query.text), groups == query.group
         exact = ids[inside][np.argsort(-(matrix @ vector)[inside])]
         where = Criteria(Scope((query.group,)))
         for count, found in shares.items():

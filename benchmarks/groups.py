@@ -60,7 +60,7 @@ def measure(memory, queries, note):
         memory.index(note.parent, group="user-1")
 
     timed(search, queries)
-    memory._home.query_vectors.clear()
+    memory._home.models.query_vectors.clear()
     wall, cpu = timed(search, queries)
     writes = (median(timed(write, range(WRITES))[0]) for write in (add, update))
     return (median(wall), quantiles(wall, n=20)[-1], *writes), sum(cpu) / len(cpu)
@@ -113,7 +113,7 @@ def main():
         note = Path(scratch, "notes", "log.md")
         note.parent.mkdir()
         memory.add([{"id": str(n), "text": text} for n, text in enumerate(passages)])
-        embedder = memory._home.embedder(memory.status().embedder)
+        embedder = memory._home.models.embedder(memory.status().embedder)
         embedding = timed(embedder.embed, [passages[:100]])[1][0] / len(passages[:100])
         print("| Groups | Chunks | Search, median ms | p95 | One `add` | One file's update |")
         print(f"|{'---|' * 6}")

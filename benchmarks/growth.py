@@ -50,7 +50,7 @@ def fill(folder, vault, texts, *, fresh):
     shutil.rmtree(folder, ignore_errors=True)
     vault.write(folder / "vault")
     with Sennit(folder / "home") as memory:
-        workers = ClusteredVectors(memory._home.embedder(vector_recall.EMBEDDER), texts)
+        workers = ClusteredVectors(memory._home.models.embedder(vector_recall.EMBEDDER), texts)
         started = time.perf_counter()
         with memory._writer() as run:
             run.workers = workers

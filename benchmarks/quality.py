@@ -98,7 +98,7 @@ def measure(
             options = CONFIGURATIONS[configuration]
 
             def answer(query):
-                memory._home.query_vectors.clear()
+                memory._home.models.query_vectors.clear()
                 result = memory.search(query.text, group=query.group, k=max(ks), **options)
                 return Answer([hit.source for hit in result.hits], result.tokens, result.warnings)
 

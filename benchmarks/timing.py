@@ -25,7 +25,7 @@ def spent(seconds, steps):
 
 
 def uncached_search(memory, query, **options):
-    memory._home.query_vectors.clear()
+    memory._home.models.query_vectors.clear()
     result = memory.search(query, cache=False, **options)
     if result.warnings or not result.hits:
         print(f"Suspect timing: {query!r} had {len(result.hits)} hits and {result.warnings}")

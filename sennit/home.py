@@ -2,35 +2,31 @@
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from sennit.core.cache import Cache
 from sennit.core.config.homes import find_home
 from sennit.core.config.layers import gather
-from sennit.core.config.settings import PRESETS, Settings
+from sennit.core.config.settings import Settings
 from sennit.core.errors import StoreError
-from sennit.core.types.chunks import Chunk
 from sennit.indexing.run import GRAPH_FOLDER, Run
 from sennit.indexing.vectors.vector_sets import VectorSets
-from sennit.models import ModelOptions, open_chat, open_embedder, open_reranker
-from sennit.models.protocols import ChatModel, Embedder, Reranker, Vectors
+from sennit.models.chosen import Models
 from sennit.models.tokens import TokenCounter
 from sennit.stores.behavior import BehaviorStore
+from sennit.stores.catalog import Catalog
 from sennit.stores.documents import DocumentStore
 from sennit.stores.failures import explain
 from sennit.stores.knowledge.backend import Backend
 from sennit.stores.knowledge.sqlite import SqliteBackend
 from sennit.stores.knowledge.store import KnowledgeStore
-from sennit.stores.ledger import Ledger, chunks, spaces
+from sennit.stores.ledger import Ledger, spaces
 from sennit.stores.ledger.spaces import Space
 from sennit.stores.ledger.spending import LedgerMeter
 
 CACHED_RESULTS = 256
-CACHED_QUERY_VECTORS = 2048
-CACHED_CHUNKS = 4096
 
 
 class Home:
@@ -52,18 +48,8 @@ class Home:
         self.tokens = TokenCounter(settings.tokenizer)
         self.results: Cache[bytes] = Cache(CACHED_RESULTS)
         """Pickled, so that a caller who changes a result does not change the next one."""
-        self.query_vectors: Cache[Vectors] = Cache(CACHED_QUERY_VECTORS)
-        self.model_options = ModelOptions(
-            meter=self.meter,
-            quantize=settings.quantize,
-            timeout=settings.model_timeout,
-            retries=settings.model_retries,
-            base_urls=settings.base_urls,
-            prices=settings.prices,
-        )
-        self._embedders: dict[str, Embedder] = {}
-        self._rerankers: dict[str, Reranker] = {}
-        self._chunks: Cache[Chunk] = Cache(CACHED_CHUNKS)
+        self.catalog = Catalog(self.ledger)
+        self.models = Models(settings, self.meter, lambda: self.vector_sets.default().name)
         self._spaces: list[Space] = []
         self._counters: Mapping[str, int] = {}
         self._refreshing = threading.Lock()
@@ -79,58 +65,20 @@ class Home:
                 rebuilt = counters["generation"] != self._counters.get("generation")
                 if rebuilt or before != self._spaces:
                     self.documents.reset()
-                # A new cache, so that a search in flight cannot put an old chunk into it.
-                self._chunks = Cache(CACHED_CHUNKS)
+                self.catalog.expire()
                 self.results.clear()
                 self._counters = counters
             return counters["revision"]
 
-    def chunks(self, ids: Iterable[str]) -> dict[str, Chunk]:
-        """Those that the ledger still has."""
-        cache = self._chunks
-        found = {chunk_id: cache.get(chunk_id) for chunk_id in ids}
-        if missing := [chunk_id for chunk_id, chunk in found.items() if chunk is None]:
-            with self.ledger.read() as db:
-                for chunk in chunks.get(db, missing).values():
-                    cache.put(chunk.id, chunk)
-                    found[chunk.id] = chunk
-        return {chunk_id: chunk for chunk_id, chunk in found.items() if chunk}
-
     @property
     def vector_sets(self) -> VectorSets:
-        return VectorSets(self.settings, self._spaces, self.embedder)
-
-    def embedder(self, name: str) -> Embedder:
-        if name not in self._embedders:
-            self._embedders[name] = open_embedder(name, self.model_options)
-        return self._embedders[name]
-
-    def query_vector(self, name: str, text: str) -> Vectors:
-        """One embedding of a query serves every store."""
-        embedder = self.embedder(name)
-        if (vector := self.query_vectors.get((embedder.id, text))) is None:
-            vector = embedder.embed_query(text)
-            self.query_vectors.put((embedder.id, text), vector)
-        return vector
-
-    @property
-    def reranker(self) -> Reranker:
-        """Unless set, the partner of the embedder in its preset."""
-        embedder = self.vector_sets.default().name
-        paired = next((p for p in PRESETS.values() if p.embedder == embedder), PRESETS["english"])
-        preset = PRESETS[self.settings.preset] if self.settings.preset else paired
-        name = self.settings.reranker or preset.reranker
-        if name not in self._rerankers:
-            self._rerankers[name] = open_reranker(name, self.model_options)
-        return self._rerankers[name]
-
-    @cached_property
-    def chat(self) -> ChatModel | None:
-        return open_chat(self.settings.llm, self.model_options) if self.settings.llm else None
+        return VectorSets(self.settings, self._spaces, self.models.embedder)
 
     def new_run(self) -> Run:
         stores = (self.ledger, self.documents, self.knowledge.backend)
-        return Run(self.path, self.settings, *stores, embedder=self.embedder, chat=self.chat)
+        return Run(
+            self.path, self.settings, *stores, embedder=self.models.embedder, chat=self.models.chat
+        )
 
     def release(self) -> None:
         """Undo one `open_home`. The last one closes the stores."""

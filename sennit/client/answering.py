@@ -16,9 +16,10 @@ from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError
 from sennit.core.types.results import Answer, SearchResult
 from sennit.graph.chat import chat_graph
+from sennit.memory.storing import last_turns
 from sennit.models.protocols import Message
 from sennit.nodes.chat.answer import MAX_HISTORY_TURNS
-from sennit.nodes.chat.turns import recall, turns_of
+from sennit.nodes.chat.turns import turns_of
 from sennit.nodes.plan.node import check_query
 from sennit.nodes.shared.plain_state import from_plain
 
@@ -126,7 +127,7 @@ class Answering(Searching):
         if not question.thread:
             return []
         groups = question.options.group
-        turns = recall(self._home, groups[0], question.thread, MAX_HISTORY_TURNS)
+        turns = last_turns(self._home.catalog, groups[0], question.thread, MAX_HISTORY_TURNS)
         turns += self._unsaved.get((groups, question.thread)) or ()
         return [turn for _, turn in sorted(turns, key=lambda timed: timed[0])]
 

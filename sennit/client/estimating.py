@@ -17,6 +17,6 @@ class Estimating(Base):
         places, chosen, home = resolved(paths), self._group(group), self._home
         with self._writer() as run:
             spent = home.meter.spent().cost
-            return estimate(run, lambda run: sync(run, chosen, places), home.model_options, spent)
+            return estimate(run, lambda run: sync(run, chosen, places), home.models.options, spent)
 
     aestimate = threaded(estimate)

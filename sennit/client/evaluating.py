@@ -143,7 +143,7 @@ class Evaluating(Writing, Searching):
 
     def _answerer(self, options: Mapping[str, Any]) -> Callable[[Query], Answer]:
         def answer(query: Query) -> Answer:
-            self._home.query_vectors.clear()  # Or only the first configuration would pay for it.
+            self._home.models.query_vectors.clear()  # Or only the first configuration pays.
             result = self.search(query.text, **{**options, "group": query.group, "cache": False})
             return Answer([hit.source for hit in result.hits], result.tokens, result.warnings)
 

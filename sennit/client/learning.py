@@ -122,7 +122,7 @@ class Learning(Base):
         with home.ledger.read() as db:
             in_use = space is not None and vectors.has_model(db, space.model)
         if space and in_use:
-            using = Embedding(space.model, partial(home.query_vector, space.name))
+            using = Embedding(space.model, partial(home.models.query_vector, space.name))
             home.behavior.floor(using)
             home.behavior.embed(group, queries, using)
 

@@ -13,6 +13,7 @@ from sennit.core.config.options import SearchOptions
 from sennit.core.errors import NotFoundError
 from sennit.core.types.graph_results import GraphResult
 from sennit.core.types.results import SearchResult
+from sennit.graph.binding import planner_of
 from sennit.graph.retrieval import retrieval_graph
 from sennit.nodes.pack.node import NOTHING_FOUND
 from sennit.nodes.plan.entities import find_entities
@@ -64,7 +65,9 @@ class Searching(Base):
         scope = scope_of(chosen, datetime.now(home.zone), home.zone)
         with home.ledger.read() as db:
             filled = chunks.exist(db, scope.groups)
-        if not filled or not (centers := find_entities(home, entity, scope)):
+        if not filled or not (
+            centers := find_entities(home.catalog, home.knowledge.backend, entity, scope)
+        ):
             raise NotFoundError(f"the graph has no entity called {entity!r}")
         return home.knowledge.around(centers, chosen.graph, scope, limit)
 
@@ -74,8 +77,10 @@ class Searching(Base):
         Takes `k`, `group`, `as_of`, `filter` and the options of `GraphOptions`.
         """
         home, chosen = self._home, self._graph_options(options)
-        plan, _ = first_plan(home, query, chosen, ["graph"])
-        return GraphResult() if plan.empty else run_sync(search_graph(home, plan, chosen.k))[0]
+        plan, _ = first_plan(planner_of(home), query, chosen, ["graph"])
+        if plan.empty:
+            return GraphResult()
+        return run_sync(search_graph(home.knowledge, home.catalog, home.models, plan, chosen.k))[0]
 
     agraph = threaded(graph)
     asearch_graph = threaded(search_graph)

@@ -41,7 +41,7 @@ class Upkeep(Base):
                 if isinstance(run.failure, ModelError):
                     run.report.warnings.append(str(run.failure))
                     run.failure = None
-        self._home.query_vectors.clear()
+        self._home.models.query_vectors.clear()
         self._home.refresh()
         return run.report
 

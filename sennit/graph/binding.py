@@ -1,4 +1,4 @@
-"""Turning a node's function into a LangGraph node: it gets its home, is timed, and runs under both
+"""Turning a function into a LangGraph node: it is given stores, is timed, and runs under both
 `invoke` and `ainvoke` without blocking the event loop.
 
 The client passes a `SearchOptions`, and its search keeps Python objects in its state. Any other may
@@ -9,6 +9,7 @@ import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -21,13 +22,13 @@ from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError
 from sennit.graph.schemas import context_options, context_value
 from sennit.home import Home, open_home
-from sennit.nodes.plan.node import plan
+from sennit.nodes.plan.node import Planner, plan
 from sennit.nodes.retrieve.node import Store, retrieve
 from sennit.nodes.shared import trace
 from sennit.nodes.shared.plain_state import is_plain, plain, typed
 from sennit.nodes.shared.state import RetrievalState, Update
 
-Step = Callable[[RetrievalState, Home], Update | Awaitable[Update]]
+Step = Callable[[RetrievalState], Update | Awaitable[Update]]
 Work = Callable[[Any, Home, object], Coroutine[Any, Any, Update]]
 """Takes the state, the home and the run's context."""
 
@@ -50,33 +51,33 @@ class Binding:
             started, given = time.perf_counter(), state.get("options")
             options = _options(home, context, given)
             asked: Any = {"query": state.get("query")}
-            update = _traced("plan", started, asked, plan(asked, home, options, stores))
+            update = _traced("plan", started, asked, plan(asked, planner_of(home), options, stores))
             update = update if options is given else plain(update)
             # A thread must not carry over its last search.
             return update | {name: Overwrite(update[name]) for name in ("steps", "problems")}
 
         def next_round(state: RetrievalState, home: Home) -> Update:
-            return plan(state, home, state["first_plan"].options, stores)
+            return plan(state, planner_of(home), state["first_plan"].options, stores)
 
         async def work(state: Any, home: Home, context: object) -> Update:
             if state.get("again"):
-                return await _run("plan", next_round, state, home)
+                return await _run("plan", partial(next_round, home=home), state)
             return await asyncio.to_thread(first_round, state, home, context)
 
         return self.bound("plan", work)
 
-    def store(self, store: Store) -> Any:
-        async def ask(state: RetrievalState, home: Home) -> Update:
-            return await retrieve(store, home, state["plan"])
+    def store(self, name: str, store_of: Callable[[Home], Store]) -> Any:
+        async def ask(state: RetrievalState, store: Store) -> Update:
+            return await retrieve(name, store, state["plan"])
 
-        return self.node(store.name, ask)
+        return self.node(name, lambda home: partial(ask, store=store_of(home)))
 
-    def node(self, name: str, step: Step) -> Any:
-        return self.bound(name, lambda state, home, _: _run(name, step, state, home))
+    def node(self, name: str, step_of: Callable[[Home], Step]) -> Any:
+        return self.bound(name, lambda state, home, _: _run(name, step_of(home), state))
 
     @staticmethod
-    def route(choose: Callable[[RetrievalState], Any]) -> Any:
-        return _Route(lambda s: choose(typed(s, "plan", "retries") if is_plain(s) else s))
+    def route(choose: Callable[[RetrievalState], Any], *reads: str) -> Any:
+        return _Route(lambda s: choose(typed(s, *reads) if is_plain(s) else s))
 
 
 class _Node(Runnable[Any, Update]):
@@ -107,11 +108,16 @@ class _Route(Runnable[Any, Any]):
         return self._choose(input)
 
 
-async def _run(name: str, step: Step, given: Any, home: Home) -> Update:
+def planner_of(home: Home) -> Planner:
+    revision = home.refresh()
+    return Planner(revision, home.vector_sets, home.catalog, home.knowledge.backend, home.models)
+
+
+async def _run(name: str, step: Step, given: Any) -> Update:
     started = time.perf_counter()
     state = typed(given) if is_plain(given) else given
     is_async = inspect.iscoroutinefunction(step)
-    pending: Any = step(state, home) if is_async else asyncio.to_thread(step, state, home)
+    pending: Any = step(state) if is_async else asyncio.to_thread(step, state)
     update = _traced(name, started, state, await pending)
     again = {"again": True} if name == "grade" else {}
     return (plain(update) if is_plain(given) else update) | again

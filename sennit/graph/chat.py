@@ -19,10 +19,10 @@ from sennit.graph.schemas import ChatContext, context_options, context_value
 from sennit.home import Home
 from sennit.indexing import intake
 from sennit.indexing.run import Run
+from sennit.memory.storing import records_of
 from sennit.nodes.chat.answer import answer
 from sennit.nodes.chat.resolve import resolve
 from sennit.nodes.chat.state import ChatInput, ChatState
-from sennit.nodes.chat.turns import records_of
 from sennit.nodes.chat.usage import record_use
 from sennit.nodes.shared.state import Update
 from sennit.readers.records import read_record
@@ -35,7 +35,9 @@ def chat_graph(retrieval: Any, home: Home | None = None, checkpointer: Any = Non
     builder = StateGraph(ChatState, context_schema=ChatContext, input_schema=ChatInput)
     builder.add_node("resolve", bind.bound("resolve", _threaded(_resolve)))
     builder.add_node("retrieval", retrieval)
-    builder.add_node("answer", bind.bound("answer", lambda state, home, _: answer(state, home)))
+    builder.add_node(
+        "answer", bind.bound("answer", lambda state, home, _: answer(state, home.models))
+    )
     builder.add_node("keep", bind.bound("keep", _threaded(_keep)))
 
     builder.add_edge(START, "resolve")
@@ -57,7 +59,7 @@ def _options(home: Home, context: object) -> SearchOptions:
 
 
 def _resolve(state: ChatState, home: Home, context: object) -> Update:
-    return resolve(state, home, _options(home, context))
+    return resolve(state, home.models, _options(home, context))
 
 
 def _again_or_answer(state: Any) -> str:
@@ -70,7 +72,7 @@ def _keep(state: ChatState, home: Home, context: object) -> Update:
     group = _options(home, context).group[0]
     try:
         if context_value(context, "record") is not False:
-            record_use(state, home, group)
+            record_use(state, home.catalog, home.behavior, group)
         if context_value(context, "remember"):
             # Quotes are in the home already, and "nothing found" is nothing to find later.
             is_news = state["citations"] and not state["quoted"]

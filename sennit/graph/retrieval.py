@@ -1,59 +1,73 @@
 """The retrieval graph. Every way into Sennit runs it.
 
-                 ┌─ documents ─┐   ┌ rrf      ┐
-query → plan ────┼─ graph     ─┼───┤ weighted ├→ expand → rerank → grade → pack → context
-          ▲  │   └─ behavior  ─┘   └──────────┘     ▲                │
-          │  └────── cascade (asks them in turn) ───┘                │
-          └───────────────── weak evidence, bounded retries ─────────┘
+                ┌─ documents ─┐   ┌ rrf      ┐
+query → plan ───┼─ graph     ─┼───┤ weighted ├→ expand → rerank → steer → grade → pack → context
+          ▲  │  └─ behavior  ─┘   └──────────┘     ▲                        │
+          │  └───── cascade (asks them in turn) ───┘                        │
+          └───────────────── weak evidence, bounded retries ────────────────┘
+
+`steer` is passed over where the groups have no events.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 
 from sennit.core.errors import InputError
-from sennit.graph.binding import Binding
+from sennit.graph.binding import Binding, Step
 from sennit.graph.schemas import RetrievalChannels, RetrievalContext, RetrievalInput
 from sennit.home import Home
 from sennit.nodes.expand.node import expand
-from sennit.nodes.fuse.node import LISTS, cascade, rrf, weighted
+from sennit.nodes.fuse.node import cascade, rrf, weighted
 from sennit.nodes.grade.node import grade
 from sennit.nodes.pack.node import pack
 from sennit.nodes.rerank.node import rerank
-from sennit.nodes.retrieve.behavior.recall import BEHAVIOR
-from sennit.nodes.retrieve.documents import DOCUMENTS
-from sennit.nodes.retrieve.knowledge import GRAPH
-from sennit.nodes.retrieve.own_retrievers import Retriever, own_store, unless_empty
-from sennit.nodes.shared.state import RetrievalOutput, RetrievalState
+from sennit.nodes.rerank.steering import recalled_in, steer
+from sennit.nodes.retrieve.behavior.recall import behavior_store
+from sennit.nodes.retrieve.documents import documents_store
+from sennit.nodes.retrieve.knowledge import graph_store
+from sennit.nodes.retrieve.node import Store
+from sennit.nodes.retrieve.own_retrievers import Retriever, own_store
+from sennit.nodes.shared.state import (
+    BEHAVIOR,
+    DOCUMENTS,
+    GRAPH,
+    LISTS,
+    RetrievalOutput,
+    RetrievalState,
+)
 
-_STEPS = {
-    "rrf": rrf,
-    "weighted": weighted,
-    "expand": expand,
-    "rerank": rerank,
-    "grade": grade,
-    "pack": pack,
+_STORES: dict[str, Callable[[Home], Store]] = {
+    DOCUMENTS: lambda home: documents_store(home.documents, home.models),
+    GRAPH: lambda home: graph_store(home.knowledge, home.catalog, home.models),
+    BEHAVIOR: lambda home: behavior_store(home.behavior, home.catalog, home.models),
 }
+_STEPS: dict[str, Callable[[Home], Step]] = {
+    "rrf": lambda home: partial(rrf, catalog=home.catalog),
+    "weighted": lambda home: partial(weighted, catalog=home.catalog),
+    "expand": lambda home: partial(expand, catalog=home.catalog, graph=home.knowledge.backend),
+    "rerank": lambda home: partial(rerank, catalog=home.catalog, models=home.models),
+    "steer": lambda home: partial(steer, behavior=home.behavior),
+    "grade": lambda home: partial(grade, catalog=home.catalog, models=home.models),
+    "pack": lambda home: partial(
+        pack, catalog=home.catalog, graph=home.knowledge.backend, tokens=home.tokens, zone=home.zone
+    ),
+}
+_TAKEN = {"plan", "cascade", *_STEPS, *_STORES, *chain(*LISTS.values())}
 
 
 def retrieval_graph(
     home: Home | None = None, retrievers: Mapping[str, Retriever] | None = None
 ) -> Any:
     """With no home, each run opens the one that its context, or the environment, names."""
-    stores = {store.name: unless_empty(store) for store in (DOCUMENTS, GRAPH, BEHAVIOR)}
-    for name, retriever in (retrievers or {}).items():
-        taken = {
-            "plan",
-            "cascade",
-            *_STEPS,
-            *stores,
-            *(n for names in LISTS.values() for n in names),
-        }
-        if name in taken or not name.isidentifier():
-            raise InputError(f"a retriever cannot be called {name!r}: choose another single word")
-        stores[name] = own_store(name, retriever)
+    stores = _STORES | {name: _own(name, found) for name, found in (retrievers or {}).items()}
+
+    def tiers(home: Home) -> Step:
+        opened = {name: store_of(home) for name, store_of in stores.items()}
+        return partial(cascade, catalog=home.catalog, stores=opened)
 
     bind = Binding(home)
     builder = StateGraph(
@@ -63,22 +77,34 @@ def retrieval_graph(
         output_schema=RetrievalOutput,
     )
     builder.add_node("plan", bind.planner(list(stores)))
-    builder.add_node("cascade", bind.node("cascade", partial(cascade, stores=stores)))
+    builder.add_node("cascade", bind.node("cascade", tiers))
     for name, step in _STEPS.items():
         builder.add_node(name, bind.node(name, step))
 
     builder.add_edge(START, "plan")
-    builder.add_conditional_edges("plan", bind.route(_fan_out), [*stores, "cascade", "pack"])
+    builder.add_conditional_edges(
+        "plan", bind.route(_fan_out, "plan"), [*stores, "cascade", "pack"]
+    )
     for name, store in stores.items():
-        builder.add_node(name, bind.store(store))
-        builder.add_conditional_edges(name, bind.route(_fusion), ["rrf", "weighted"])
+        builder.add_node(name, bind.store(name, store))
+        builder.add_conditional_edges(name, bind.route(_fusion, "plan"), ["rrf", "weighted"])
     for fusion in ("rrf", "weighted", "cascade"):
         builder.add_edge(fusion, "expand")
     builder.add_edge("expand", "rerank")
-    builder.add_edge("rerank", "grade")
-    builder.add_conditional_edges("grade", bind.route(_again_or_pack), ["plan", "pack"])
+    after_rerank = bind.route(_steer_or_grade, "plan", "answers", "recalled")
+    builder.add_conditional_edges("rerank", after_rerank, ["steer", "grade"])
+    builder.add_edge("steer", "grade")
+    builder.add_conditional_edges("grade", bind.route(_again_or_pack, "retries"), ["plan", "pack"])
     builder.add_edge("pack", END)
     return builder.compile(name="retrieval")
+
+
+def _own(name: str, retriever: Retriever) -> Callable[[Home], Store]:
+    if name in _TAKEN or not name.isidentifier():
+        raise InputError(f"a retriever cannot be called {name!r}: choose another single word")
+    if not callable(retriever):
+        raise InputError(f"the retriever {name!r} must be a function of a query and its options")
+    return lambda home: own_store(name, retriever, home.settings)
 
 
 def _fan_out(state: RetrievalState) -> list[str]:
@@ -91,6 +117,10 @@ def _fan_out(state: RetrievalState) -> list[str]:
 
 def _fusion(state: RetrievalState) -> str:
     return state["plan"].options.fusion
+
+
+def _steer_or_grade(state: RetrievalState) -> str:
+    return "steer" if recalled_in(state) else "grade"
 
 
 def _again_or_pack(state: RetrievalState) -> str:

@@ -68,6 +68,8 @@ class Weights(Frozen):
     """Graphiti's hybrid search."""
     behavior: NonNegativeFloat = 0.5
     """It helped for similar queries."""
+    own_retrievers: NonNegativeFloat = 0.5
+    """Each of the user's retrievers, unless `fusion_weights` names it."""
     coverage: NonNegativeFloat = 0.4
     """How much of the query, by rarity, it and its neighbours hold."""
     family: NonNegativeFloat = 0.5

@@ -80,9 +80,9 @@ def warm(memory: Sennit) -> None:
         names = {home.vector_sets.default().name, *(s.name for s in home.vector_sets.stored)}
         for name in names:
             if not is_hosted(name):
-                home.query_vector(name, _SAMPLE)
+                home.models.query_vector(name, _SAMPLE)
         if not (reranker := memory.settings.reranker) or not is_hosted(reranker):
-            home.reranker.score(_SAMPLE, [_SAMPLE])
+            home.models.reranker.score(_SAMPLE, [_SAMPLE])
         if not any(map(is_hosted, names)):
             memory.search(_SAMPLE, profile="fast", rerank=False, rounds=1, cache=False)
     except SennitError as error:

@@ -14,9 +14,10 @@ from sennit.core.config.options import SearchOptions
 from sennit.core.errors import ModelError, StoreError
 from sennit.core.types.results import SearchResult
 from sennit.interfaces.langchain.searching import LOG, in_runs_group, report
+from sennit.memory.storing import records_of
 from sennit.models.fencing import IS_DATA, fenced
 from sennit.nodes.chat.follow_ups import resolved
-from sennit.nodes.chat.turns import records_of, turns_of, without
+from sennit.nodes.chat.turns import turns_of, without
 
 _INTRODUCTION = f"This was found in the user's memory. Use it where it helps. {IS_DATA}"
 

@@ -5,7 +5,6 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 from mcp.server.mcpserver import Context
@@ -13,10 +12,10 @@ from pydantic import Field
 
 from sennit.core.config.options import Disclosure, Intent
 from sennit.core.errors import InputError, NotFoundError
-from sennit.core.ids import digest
 from sennit.interfaces.http.access import Access, checked_options
 from sennit.interfaces.mcp import replies
 from sennit.interfaces.mcp.workspace import Workspace
+from sennit.memory.storing import note_record
 
 if TYPE_CHECKING:
     from sennit.client import Sennit
@@ -111,11 +110,11 @@ class Tools:
         memory, chosen = await self._writing(ctx, group)
         if not text.strip():
             raise InputError("the text is empty: give what should be remembered")
-        name = id or f"memory:{digest(title, text, size=5)}"
+        record = note_record(text, title, tags, id)
+        name = record["id"]
         with suppress(NotFoundError):
             if (await memory.aget(name, group=chosen)).path:
                 raise InputError(f"{name!r} comes from a file: choose another id, or give none")
-        record = {"id": name, "text": text, "title": title, "tags": tags, "time": datetime.now(UTC)}
         # A watch adds the vector. A full run would first embed all else that waits.
         await memory.aadd(record, group=chosen, quick=bool(self.workspace.paths))
         return f"Remembered as {name}"

@@ -12,7 +12,7 @@ from sennit.core.config.options import SearchOptions
 from sennit.core.errors import ModelError
 from sennit.core.threads import in_own_thread
 from sennit.core.types.results import Hit
-from sennit.home import Home
+from sennit.models.chosen import Models
 from sennit.models.fencing import IS_DATA, fenced
 from sennit.models.protocols import Message, Prompt
 from sennit.models.regions import check_region
@@ -66,22 +66,22 @@ class _Reply:
         self.write(sentence[self._is_chinese])
 
 
-async def answer(state: ChatState, home: Home) -> Update:
+async def answer(state: ChatState, models: Models) -> Update:
     reply = _Reply(state)
     try:
-        return await in_own_thread(lambda: _answer(state, home, reply))
+        return await in_own_thread(lambda: _answer(state, models, reply))
     finally:
         reply.abandoned.set()
 
 
-def _answer(state: ChatState, home: Home, reply: _Reply) -> Update:
+def _answer(state: ChatState, models: Models, reply: _Reply) -> Update:
     found = from_plain(list[Hit], [*state["hits"], *state["dependencies"]])
     hits = [hit for hit in found if hit.citation and state["found"]]
-    options = home.settings.search_options(state["options"])
-    cited = _generate(home, state, options, hits, reply) if hits else []
+    options = models.settings.search_options(state["options"])
+    cited = _generate(models, state, options, hits, reply) if hits else []
     quoted = False
     if hits and not reply.text:
-        cited = _quote(home, state["query"], options, hits, reply)
+        cited = _quote(models, state["query"], options, hits, reply)
         quoted = bool(cited)
     if not reply.text:
         reply.say(_NOTHING)
@@ -94,14 +94,14 @@ def _answer(state: ChatState, home: Home, reply: _Reply) -> Update:
 
 
 def _generate(
-    home: Home, state: ChatState, options: SearchOptions, hits: Sequence[Hit], reply: _Reply
+    models: Models, state: ChatState, options: SearchOptions, hits: Sequence[Hit], reply: _Reply
 ) -> list[Hit]:
-    if not home.chat:
+    if not models.chat:
         return []
     citations = CitationFilter({hit.citation for hit in hits if hit.citation})
     try:
-        check_region(home.settings, options.group, home.chat.id)
-        for piece in home.chat.stream(_prompt(state)):
+        check_region(models.settings, options.group, models.chat.id)
+        for piece in models.chat.stream(_prompt(state)):
             if reply.abandoned.is_set():  # Nobody should pay for what nobody is reading.
                 break
             reply.write(citations.feed(piece))
@@ -128,18 +128,18 @@ def _prompt(state: ChatState) -> Prompt:
 
 
 def _quote(
-    home: Home, query: str, options: SearchOptions, hits: Sequence[Hit], reply: _Reply
+    models: Models, query: str, options: SearchOptions, hits: Sequence[Hit], reply: _Reply
 ) -> list[Hit]:
     reranks = options.profile != "fast" if options.rerank is None else options.rerank
     try:
         if reranks:
-            check_region(home.settings, options.group, home.reranker.id)
-        quotes = best_quotes(query, hits, home.reranker if reranks else None)
+            check_region(models.settings, options.group, models.reranker.id)
+        quotes = best_quotes(query, hits, models.reranker if reranks else None)
     except ModelError as error:
         reply.warnings.append(f"the quotes were chosen without the cross-encoder: {error}")
         quotes = best_quotes(query, hits, None)
     if quotes:
-        reply.say(_LLM_FAILED if home.chat else _NO_LLM)
+        reply.say(_LLM_FAILED if models.chat else _NO_LLM)
     for quote in quotes:
         reply.write(f"\n\n{quote}")
     return [hit for hit in hits if any(quote.hit is hit for quote in quotes)]

@@ -4,7 +4,7 @@ from langchain_core.messages import HumanMessage
 
 from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError, ModelError
-from sennit.home import Home
+from sennit.models.chosen import Models
 from sennit.models.regions import check_region
 from sennit.nodes.chat.follow_ups import resolved, rewritten
 from sennit.nodes.chat.state import ChatState
@@ -13,16 +13,16 @@ from sennit.nodes.plan.node import check_query
 from sennit.nodes.shared.state import Update
 
 
-def resolve(state: ChatState, home: Home, options: SearchOptions) -> Update:
+def resolve(state: ChatState, models: Models, options: SearchOptions) -> Update:
     messages = state["messages"]
     if not messages or not isinstance(messages[-1], HumanMessage):
         raise InputError("there is no question: end the messages with one from the user")
     question, history = check_query(messages[-1].text), turns_of(messages[:-1])
     query, notes = resolved(history, question), []
-    if history and home.chat:
+    if history and models.chat:
         try:
-            check_region(home.settings, options.group, home.chat.id)
-            query = rewritten(home.chat, history, question)
+            check_region(models.settings, options.group, models.chat.id)
+            query = rewritten(models.chat, history, question)
         except ModelError as error:
             notes.append(f"the follow-up was resolved without the LLM: {error}")
     return {

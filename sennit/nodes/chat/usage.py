@@ -4,13 +4,14 @@ from datetime import UTC, datetime
 
 from sennit.core.ids import digest
 from sennit.core.types.events import Event
-from sennit.home import Home
 from sennit.nodes.chat.state import ChatState
+from sennit.stores.behavior import BehaviorStore
+from sennit.stores.catalog import Catalog
 
 
-def record_use(state: ChatState, home: Home, own_group: str) -> None:
+def record_use(state: ChatState, catalog: Catalog, behavior: BehaviorStore, own_group: str) -> None:
     # A hit from a user's own retriever is no source of this home.
-    chunks = home.chunks(hit["id"] for hit in state["citations"]).values()
+    chunks = catalog.chunks(hit["id"] for hit in state["citations"]).values()
     reply, now = state["messages"][-1].id, datetime.now(UTC)
     for group in {chunk.group for chunk in chunks}:
         # Others may read a shared group, so it learns that a source was used, and not what for.
@@ -19,4 +20,4 @@ def record_use(state: ChatState, home: Home, own_group: str) -> None:
             Event(digest(reply, source), group, "used", now, source, query=query)
             for source in dict.fromkeys(chunk.source for chunk in chunks if chunk.group == group)
         ]
-        home.behavior.append(group, events)
+        behavior.append(group, events)

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sennit.core.types.chunks import Candidate, best_first
-from sennit.home import Home
 from sennit.nodes.shared.state import Plan
-from sennit.stores.knowledge.backend import Mention
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend, Mention
 from sennit.text.matching import held, share
 from sennit.text.sentences import sentence_spans
 from sennit.text.terms import terms
@@ -44,17 +44,21 @@ class _Step:
     """Likewise, if the hit names the page that the step lands on."""
 
 
-def follow_graph(home: Home, plan: Plan, pool: Sequence[Candidate]) -> list[Candidate]:
+def follow_graph(
+    catalog: Catalog, graph: Backend, plan: Plan, pool: Sequence[Candidate]
+) -> list[Candidate]:
     if not pool or pool[0].score <= 0:
         return list(pool)
-    walk = _Walk(home, plan, {c.id: c for c in pool}, {c.id: c.score / pool[0].score for c in pool})
+    walk = _Walk(
+        catalog, plan, {c.id: c for c in pool}, {c.id: c.score / pool[0].score for c in pool}
+    )
     seeds = {c.id: walk.standing[c.id] ** 2 for c in pool[:FIRST_SEEDS] if c.chunk.kind != "code"}
     left = set(seeds)
     for hop in range(plan.options.hops):
         seeds = {chunk: pull for chunk, pull in seeds.items() if pull >= MIN_PULL}
         if not seeds:
             break
-        reached = walk.take(_steps(home, plan, walk.candidates, seeds, links_only=hop > 0))
+        reached = walk.take(_steps(graph, plan, walk.candidates, seeds, links_only=hop > 0))
         onward = sorted(reached.keys() - left, key=lambda chunk: (-reached[chunk], chunk))
         seeds = {chunk: reached[chunk] for chunk in onward[:LATER_SEEDS]}
         left.update(seeds)
@@ -62,15 +66,15 @@ def follow_graph(home: Home, plan: Plan, pool: Sequence[Candidate]) -> list[Cand
 
 
 def _steps(
-    home: Home,
+    graph: Backend,
     plan: Plan,
     candidates: Mapping[str, Candidate],
     seeds: Mapping[str, float],
     *,
     links_only: bool,
 ) -> list[_Step]:
-    backend, scope = home.knowledge.backend, plan.scope
-    mentions = backend.mentions_in(list(seeds))
+    scope = plan.scope
+    mentions = graph.mentions_in(list(seeds))
     # What the query names has been searched for already.
     onward = [m for m in mentions if not m.about and not _in_query(plan, m.entity.name)]
     links = [m for m in onward if m.entity.passages]
@@ -81,7 +85,7 @@ def _steps(
         entities = list(dict.fromkeys(mention.entity.id for mention in starts))
         ends = defaultdict(list)
         each = PASSAGES_PER_PAGE if about else MAX_BACKLINKS
-        for end in backend.mentions_of(entities, scope, about=about, each=each) if entities else ():
+        for end in graph.mentions_of(entities, scope, about=about, each=each) if entities else ():
             ends[end.entity.id].append(end)
         return ((s, end) for s in starts for end in ends[s.entity.id] if end.source != s.source)
 
@@ -109,20 +113,24 @@ def _in_query(plan: Plan, name: str) -> bool:
 
 class _Walk:
     def __init__(
-        self, home: Home, plan: Plan, candidates: dict[str, Candidate], standing: dict[str, float]
+        self,
+        catalog: Catalog,
+        plan: Plan,
+        candidates: dict[str, Candidate],
+        standing: dict[str, float],
     ) -> None:
         self.candidates = candidates
         self.standing = standing
         """Scores before the walk, with the best as 1."""
         self.lifts: defaultdict[str, dict[str, float]] = defaultdict(dict)
-        self._home, self._plan = home, plan
+        self._catalog, self._plan = catalog, plan
         self._held: dict[str, set[str]] = {}
         self._best: dict[str, float] = {}
 
     def take(self, steps: Sequence[_Step]) -> dict[str, float]:
         """Returns how sure each passage that a link reached is, for the next hop."""
         weights, topic = self._plan.options.weights, self._plan.topic
-        chunks = self._home.chunks(
+        chunks = self._catalog.chunks(
             s.end.passage for s in steps if s.end.passage not in self.candidates
         )
         reached: dict[str, float] = {}

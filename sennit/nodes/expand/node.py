@@ -4,29 +4,28 @@ from collections.abc import Sequence
 
 from sennit.core.errors import StoreError
 from sennit.core.types.chunks import Candidate, best_first
-from sennit.home import Home
 from sennit.nodes.expand.code.ranking import rank_code
 from sennit.nodes.expand.hops import follow_graph
 from sennit.nodes.expand.signals import SIGNALS, Pool, around
-from sennit.nodes.retrieve.knowledge import keeps_graph_order
-from sennit.nodes.shared.state import Plan, RetrievalState, Update
+from sennit.nodes.shared.state import DOCUMENTS, GRAPH, Plan, RetrievalState, Update, has_answered
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend
 from sennit.text.matching import held
 
 NEIGHBOR_SEEDS = 12
 
 
-def expand(state: RetrievalState, home: Home) -> Update:
+def expand(state: RetrievalState, catalog: Catalog, graph: Backend) -> Update:
     plan, fused = state["plan"], state["candidates"]
     if reason := _why_not(plan):
         return {"note": {"skipped": reason}}
-    pool = _with_signals(plan, [*fused, *_neighbors(home, plan, fused)])
-    graph = state["answers"].get("graph")
-    graph_is_up = graph is not None and not graph.failure and not plan.empty
+    pool = _with_signals(plan, [*fused, *_neighbors(catalog, plan, fused)])
+    graph_is_up = has_answered(state, GRAPH) and not plan.empty
     problems = []
     try:
         if graph_is_up and not plan.options.graph.narrows:
-            pool = follow_graph(home, plan, pool)
-        pool = rank_code(home, plan, pool, graph_is_up=graph_is_up)
+            pool = follow_graph(catalog, graph, plan, pool)
+        pool = rank_code(catalog, graph, plan, pool, graph_is_up=graph_is_up)
     except StoreError as error:
         problems.append(f"the graph was not followed: {error}")
     return {"candidates": pool, "problems": problems, "note": {"added": len(pool) - len(fused)}}
@@ -35,18 +34,18 @@ def expand(state: RetrievalState, home: Home) -> Update:
 def _why_not(plan: Plan) -> str | None:
     if not plan.options.expand:
         return "turned off"
-    if keeps_graph_order(plan):
+    if plan.keeps_graph_order:
         return "the graph's own order was asked for"
     return None
 
 
-def _neighbors(home: Home, plan: Plan, fused: Sequence[Candidate]) -> list[Candidate]:
+def _neighbors(catalog: Catalog, plan: Plan, fused: Sequence[Candidate]) -> list[Candidate]:
     """The answer to a question that matches is often the next turn, which may match nothing."""
-    if "documents" not in plan.stores:
+    if DOCUMENTS not in plan.stores:
         return []
     near = (i for c in fused[:NEIGHBOR_SEEDS] if c.chunk.record for i in around(c.chunk))
     present = {candidate.id for candidate in fused}
-    chunks = home.chunks(i for i in near if i not in present)
+    chunks = catalog.chunks(i for i in near if i not in present)
     return [Candidate(c.id, 0.0, c) for c in chunks.values() if plan.scope.admits(c)]
 
 

@@ -7,68 +7,63 @@ from collections.abc import Callable, Mapping, Sequence
 
 from sennit.core.errors import InputError, StoreError
 from sennit.core.types.chunks import UNLOADED, Candidate, Evidence, best_first
-from sennit.home import Home
-from sennit.nodes.retrieve.knowledge import graph_is_primary
 from sennit.nodes.retrieve.node import Store, depth, retrieve
-from sennit.nodes.shared.state import Answer, Lists, Plan, RetrievalState, Update
+from sennit.nodes.shared.state import BEHAVIOR, LISTS, Answer, Lists, Plan, RetrievalState, Update
+from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import queue
 from sennit.text.matching import coverage
 
-LISTS = {
-    "documents": ("keywords", "vectors", "period"),
-    "graph": ("entities", "facts"),
-    "behavior": ("behavior",),
-}
 ABSOLUTE = frozenset({"entities", "behavior"})
 """Lists whose scores already run from 0 to 1. Scaling would make their best always look certain."""
-OWN_WEIGHT = 0.5
-"""For a user's retriever, unless `fusion_weights` names it."""
 SUFFICIENT_COVERAGE = 0.8
 
 
-def rrf(state: RetrievalState, home: Home) -> Update:
+def rrf(state: RetrievalState, catalog: Catalog) -> Update:
     plan, answers = state["plan"], state["answers"]
     lists = _lists(answers)
     weights = dict.fromkeys(lists, 1.0) | _given(plan, answers, dict.fromkeys(lists, 1.0))
     fused = reciprocal_ranks(lists, weights, plan.options.rrf_k)
-    return _loaded(home, plan, fused, weights)
+    return _loaded(catalog, plan, fused, weights)
 
 
-def weighted(state: RetrievalState, home: Home) -> Update:
-    return _by_score(home, state["plan"], state["answers"])
+def weighted(state: RetrievalState, catalog: Catalog) -> Update:
+    return _by_score(catalog, state["plan"], state["answers"])
 
 
-async def cascade(state: RetrievalState, home: Home, stores: Mapping[str, Store]) -> Update:
+async def cascade(state: RetrievalState, catalog: Catalog, stores: Mapping[str, Store]) -> Update:
     """Asks the stores itself, one at a time, until the evidence suffices."""
     plan = state["plan"]
-    tiers = plan.options.stores or sorted(plan.stores, key=lambda name: name != "behavior")
+    tiers = plan.options.stores or sorted(plan.stores, key=lambda name: name != BEHAVIOR)
     answers: dict[str, Answer] = {}
     problems, asked = [], {}
     for name in tiers:
         started = time.perf_counter()
-        update = await retrieve(stores[name], home, plan)
+        update = await retrieve(name, stores[name], plan)
         answers |= update["answers"]
         problems += update["problems"]
         asked[name] = update["note"] | {"ms": round((time.perf_counter() - started) * 1000, 2)}
-        if name != "behavior" and await asyncio.to_thread(_suffices, home, plan, answers[name]):
+        if name != BEHAVIOR and await asyncio.to_thread(_suffices, catalog, plan, answers[name]):
             break
-    fused = await asyncio.to_thread(_by_score, home, plan, answers)
+    fused = await asyncio.to_thread(_by_score, catalog, plan, answers)
     note = fused["note"] | {"asked": asked, "not_asked": [n for n in tiers if n not in answers]}
     return fused | {"answers": answers, "problems": problems, "note": note}
 
 
-def _suffices(home: Home, plan: Plan, answer: Answer) -> bool:
+def _suffices(catalog: Catalog, plan: Plan, answer: Answer) -> bool:
     best = [found for ranked in answer.lists.values() for found in ranked[:3]]
-    chunks = [*home.chunks(found.id for found in best).values(), *(found.chunk for found in best)]
+    chunks = [
+        *catalog.chunks(found.id for found in best).values(),
+        *(found.chunk for found in best),
+    ]
     return any(coverage(plan.rarity, chunk) >= SUFFICIENT_COVERAGE for chunk in chunks)
 
 
-def _by_score(home: Home, plan: Plan, answers: Mapping[str, Answer]) -> Update:
+def _by_score(catalog: Catalog, plan: Plan, answers: Mapping[str, Answer]) -> Update:
     lists = _lists(answers)
     chosen = _chosen(plan, lists)
     weights = chosen | _given(plan, answers, chosen)
     ranges = {name: _range(name, ranked, depth(plan)) for name, ranked in lists.items()}
-    return _loaded(home, plan, weighted_scores(lists, weights, ranges), weights)
+    return _loaded(catalog, plan, weighted_scores(lists, weights, ranges), weights)
 
 
 def _lists(answers: Mapping[str, Answer]) -> Lists:
@@ -80,11 +75,7 @@ def _lists(answers: Mapping[str, Answer]) -> Lists:
     }
     failures = [answer.failure for answer in answers.values() if answer.failure]
     # The behavior store alone, with nothing to say, is no reason to report an empty result.
-    if (
-        failures
-        and not lists
-        and all(a.failure or name == "behavior" for name, a in answers.items())
-    ):
+    if failures and not lists and all(a.failure or name == BEHAVIOR for name, a in answers.items()):
         raise StoreError("no store could answer. " + "; ".join(failures))
     return lists
 
@@ -108,10 +99,10 @@ def _chosen(plan: Plan, lists: Lists) -> dict[str, float]:
         "vectors": vectors * scale,
         "period": 1.0 if plan.period_only else 0.0,
         "entities": weights.entities,
-        "facts": 1.0 if graph_is_primary(plan) else weights.facts,
+        "facts": 1.0 if plan.graph_is_primary else weights.facts,
         "behavior": weights.behavior,
     }
-    return {name: chosen.get(name, OWN_WEIGHT) for name in lists}
+    return {name: chosen.get(name, weights.own_retrievers) for name in lists}
 
 
 def _given(
@@ -133,29 +124,33 @@ def _given(
 
 
 def _loaded(
-    home: Home, plan: Plan, fused: Sequence[Candidate], weights: Mapping[str, float]
+    catalog: Catalog, plan: Plan, fused: Sequence[Candidate], weights: Mapping[str, float]
 ) -> Update:
     """Only now is text fetched, and only for those that can still win."""
     if plan.unembedded and plan.space and "vectors" in weights:
-        fused = _fill_in_missing_vectors(home, plan, plan.space.model, fused, weights)
+        fused = _fill_in_missing_vectors(catalog, plan, plan.space.model, fused, weights)
     dated = [c for c in fused[depth(plan) :] if "period" in c.evidence]
     finalists = rescaled([*fused[: depth(plan)], *dated])
-    chunks = home.chunks(c.id for c in finalists if c.chunk is UNLOADED)
+    chunks = catalog.chunks(c.id for c in finalists if c.chunk is UNLOADED)
     loaded = [
         Candidate(c.id, c.score, chunk, c.evidence, c.signals, c.path)
         for c in finalists
         if (chunk := chunks.get(c.id, c.chunk)) is not UNLOADED and plan.scope.admits(chunk)
     ]
     note = {"weights": {name: round(weight, 3) for name, weight in weights.items()}}
-    overtaken = len(loaded) < len(finalists) and home.refresh() != plan.revision
+    overtaken = len(loaded) < len(finalists) and catalog.has_changed_since(plan.revision)
     return {"candidates": loaded, "overtaken": overtaken, "note": note}
 
 
 def _fill_in_missing_vectors(
-    home: Home, plan: Plan, model: str, fused: Sequence[Candidate], weights: Mapping[str, float]
+    catalog: Catalog,
+    plan: Plan,
+    model: str,
+    fused: Sequence[Candidate],
+    weights: Mapping[str, float],
 ) -> list[Candidate]:
     """A chunk that has no vector yet is taken to do as well there as it does by keyword."""
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         ids = [candidate.id for candidate in fused if "vectors" not in candidate.evidence]
         waiting = {
             i for g in plan.scope.groups for i in queue.waiting(db, queue.EMBED + model, g, ids)

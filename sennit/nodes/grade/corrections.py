@@ -7,8 +7,8 @@ from datetime import timedelta
 
 from sennit.core.types.chunks import Candidate
 from sennit.core.types.periods import Period
-from sennit.home import Home
 from sennit.nodes.shared.state import Plan, Retry
+from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import vocabulary
 from sennit.text.matching import best_window, held, share
 from sennit.text.names import likely_names, words
@@ -32,12 +32,12 @@ _NEXT_QUESTION = re.compile(
 
 
 def corrections(
-    home: Home, plan: Plan, ranking: Sequence[Candidate], confidence: float
+    catalog: Catalog, plan: Plan, ranking: Sequence[Candidate], confidence: float
 ) -> list[Retry]:
     """Most promising first. None relaxes a filter: only a guessed period is ever widened."""
     retries = [*_split(plan), *_widened(plan, ranking, confidence), *_bridged(plan, ranking)]
     if confidence < CONFIDENT:
-        retries += _with_feedback(home, plan, ranking)
+        retries += _with_feedback(catalog, plan, ranking)
     return retries
 
 
@@ -82,14 +82,14 @@ def _bridged(plan: Plan, ranking: Sequence[Candidate]) -> Iterator[Retry]:
         yield Retry(f"{bridge} {_spelled(plan.text, missing)}", f"through {bridge}", trust=0.6)
 
 
-def _with_feedback(home: Home, plan: Plan, ranking: Sequence[Candidate]) -> Iterator[Retry]:
+def _with_feedback(catalog: Catalog, plan: Plan, ranking: Sequence[Candidate]) -> Iterator[Retry]:
     """Add the rare words that the best hits share: the text's own words for the subject."""
     best = [candidate.chunk for candidate in ranking[:FEEDBACK_HITS]]
     counts = Counter(term for chunk in best for term in set(chunk.terms.split()))
     shared = sorted(
         t for t, n in counts.items() if n > 1 and is_content(t) and t not in plan.rarity
     )
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         frequency = vocabulary.counts(db, plan.scope.groups, shared)
     rare = sorted((t for t in shared if frequency.get(t, 0) > counts[t]), key=frequency.__getitem__)
     if added := _spelled(" ".join(chunk.text for chunk in best), set(rare[:FEEDBACK_TERMS])):

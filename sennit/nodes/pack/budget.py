@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from itertools import count
 
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.results import Hit
-from sennit.home import Home
+from sennit.models.tokens import TokenCounter
 from sennit.nodes.pack.citations import Excerpt, write
 from sennit.nodes.pack.disclosure import LEVELS, disclose, rest_of_definition, surroundings
 from sennit.nodes.pack.hits import whole_hit
 from sennit.nodes.pack.layout import Layout
 from sennit.nodes.shared.state import Plan
+from sennit.stores.catalog import Catalog
 
 OUTLINE_SHARE = 0.25
 """Held back from the better hits, at most, so that the signatures of the others fit."""
@@ -34,35 +36,37 @@ class Packed:
 
 
 def fit(
-    home: Home,
+    catalog: Catalog,
+    tokens: TokenCounter,
+    zone: tzinfo,
     plan: Plan,
     hits: Sequence[Hit],
     dependencies: Sequence[Hit],
     chunks: Mapping[str, Chunk],
 ) -> Packed:
     every = [*hits, *dependencies]
-    chunks = {**home.chunks(hit.id for hit in dependencies), **chunks}
+    chunks = {**catalog.chunks(hit.id for hit in dependencies), **chunks}
     excerpts, first_place = _distinct(every, chunks)
     if plan.options.order != "score":
         excerpts.sort(key=lambda excerpt: (bool(excerpt.hit.dependency_of), -excerpt.hit.score))
     budget = limit = plan.options.max_tokens
 
     def packed(shown: Mapping[int, Excerpt]) -> Packed:
-        context, numbers = write(shown.values(), plan.now, home.zone)
+        context, numbers = write(shown.values(), plan.now, zone)
         cited = [
             replace(hit, citation=numbers[place], disclosure=shown[place].disclosure)
             if place in numbers
             else hit
             for hit, place in zip(every, first_place, strict=True)
         ]
-        return Packed(context, home.tokens.count(context), cited[: len(hits)], cited[len(hits) :])
+        return Packed(context, tokens.count(context), cited[: len(hits)], cited[len(hits) :])
 
     if _may_all_fit(excerpts, limit):
         whole = packed({excerpt.place: excerpt for excerpt in excerpts})
         if whole.tokens <= limit:
             return whole
     while True:
-        layout = _filled(home, plan, excerpts, len(every), budget)
+        layout = _filled(catalog, tokens, zone, plan, excerpts, len(every), budget)
         if (result := packed(layout.shown)).tokens <= limit:
             return result
         budget = min(budget, layout.used) - (result.tokens - limit)
@@ -100,9 +104,17 @@ def _may_all_fit(excerpts: Sequence[Excerpt], limit: int) -> bool:
     return guess <= limit and all(e.hit.kind != "code" for e in excerpts)
 
 
-def _filled(home: Home, plan: Plan, excerpts: Sequence[Excerpt], free: int, budget: int) -> Layout:
+def _filled(
+    catalog: Catalog,
+    tokens: TokenCounter,
+    zone: tzinfo,
+    plan: Plan,
+    excerpts: Sequence[Excerpt],
+    free: int,
+    budget: int,
+) -> Layout:
     """`free` is the first place that no hit has."""
-    layout = Layout(home, plan, budget)
+    layout = Layout(tokens, zone, plan, budget)
     flexible = [e for e in excerpts if e.hit.kind == "code" and not plan.options.disclosure]
     waiting = {excerpt.place for excerpt in flexible}
     for excerpt in excerpts:
@@ -118,7 +130,7 @@ def _filled(home: Home, plan: Plan, excerpts: Sequence[Excerpt], free: int, budg
     for excerpt in shown:
         _enlarge(plan, layout, excerpt)
     if plan.options.disclosure in (None, "full_code") and not plan.options.neighbors:
-        _surround(home, plan, layout, {excerpt.text for excerpt in excerpts}, free)
+        _surround(catalog, plan, layout, {excerpt.text for excerpt in excerpts}, free)
     for excerpt in shown:
         now = layout.shown[excerpt.place]
         if now.disclosure != "full_code" and not now.cut and not _is_full(layout):
@@ -181,7 +193,7 @@ def _enlarge(plan: Plan, layout: Layout, whole: Excerpt) -> None:
             return
 
 
-def _surround(home: Home, plan: Plan, layout: Layout, texts: set[str], free: int) -> None:
+def _surround(catalog: Catalog, plan: Plan, layout: Layout, texts: set[str], free: int) -> None:
     """Spend what is left on the rest of split definitions, then on the definitions beside them."""
     whole = [
         excerpt.chunk
@@ -202,8 +214,10 @@ def _surround(home: Home, plan: Plan, layout: Layout, texts: set[str], free: int
 
     for chunk in whole:
         if not _is_full(layout):
-            extend(rest_of_definition(home, plan, chunk))
-    rows = [] if _is_full(layout) else [row for c in whole for row in surroundings(home, plan, c)]
+            extend(rest_of_definition(catalog, plan, chunk))
+    rows = (
+        [] if _is_full(layout) else [row for c in whole for row in surroundings(catalog, plan, c)]
+    )
     for distance in range(max(map(len, rows), default=0)):
         extend(row[distance] for row in rows if distance < len(row))
 

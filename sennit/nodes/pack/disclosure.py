@@ -8,8 +8,8 @@ from sennit.core.config.options import Disclosure
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.results import Hit
 from sennit.core.types.sources import Symbol
-from sennit.home import Home
 from sennit.nodes.shared.state import Plan
+from sennit.stores.catalog import Catalog
 
 LEVELS: tuple[Disclosure, ...] = ("full_code", "signature_doc", "signature")
 MAX_SIGNATURES = 6
@@ -66,11 +66,11 @@ def _sites(plan: Plan, hit: Hit) -> list[str]:
     return [lines[row].strip()[:MAX_LINE_CHARS] for row in rows[:MAX_SITES] if row < len(lines)]
 
 
-def rest_of_definition(home: Home, plan: Plan, chunk: Chunk) -> Iterator[Chunk]:
+def rest_of_definition(catalog: Catalog, plan: Plan, chunk: Chunk) -> Iterator[Chunk]:
     """The other parts of a function that was too long for one chunk, nearest first."""
     for side in (chunk.before, chunk.after):
         inner = chunk
-        for near in _row(home, plan, side):
+        for near in _row(catalog, plan, side):
             later = near if side is chunk.after else inner
             if later.symbols or not near.headings or near.headings != chunk.headings:
                 break
@@ -78,13 +78,13 @@ def rest_of_definition(home: Home, plan: Plan, chunk: Chunk) -> Iterator[Chunk]:
             inner = near
 
 
-def surroundings(home: Home, plan: Plan, chunk: Chunk) -> tuple[list[Chunk], list[Chunk]]:
+def surroundings(catalog: Catalog, plan: Plan, chunk: Chunk) -> tuple[list[Chunk], list[Chunk]]:
     """The code after it and the code before it, nearest first."""
-    return _row(home, plan, chunk.after), _row(home, plan, chunk.before)
+    return _row(catalog, plan, chunk.after), _row(catalog, plan, chunk.before)
 
 
-def _row(home: Home, plan: Plan, ids: Sequence[str]) -> list[Chunk]:
-    found, row = home.chunks(ids), []
+def _row(catalog: Catalog, plan: Plan, ids: Sequence[str]) -> list[Chunk]:
+    found, row = catalog.chunks(ids), []
     for near in map(found.get, ids):
         if near is None or not plan.scope.admits(near):
             break

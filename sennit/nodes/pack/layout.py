@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import tzinfo
 from functools import lru_cache
 
-from sennit.home import Home
 from sennit.models.tokens import TokenCounter
 from sennit.nodes.pack.citations import BETWEEN_RUNS, Excerpt, pieces, runs_of
 from sennit.nodes.shared.state import Plan
@@ -27,10 +27,10 @@ def _count(counter: TokenCounter, text: str) -> int:
 class Layout:
     """Costs are sums over pieces, so they can differ a little from the count of the whole."""
 
-    def __init__(self, home: Home, plan: Plan, budget: int) -> None:
+    def __init__(self, tokens: TokenCounter, zone: tzinfo, plan: Plan, budget: int) -> None:
         self.budget = budget
         self.shown: dict[int, Excerpt] = {}
-        self._home, self._plan = home, plan
+        self._tokens, self._zone, self._plan = tokens, zone, plan
         self._by_chunk: defaultdict[str, dict[int, Excerpt]] = defaultdict(dict)
         # Every run pays for the gap after it, which the last does not have.
         self.used = -self._gap_cost()
@@ -40,7 +40,7 @@ class Layout:
         return self.budget - self.used
 
     def count(self, text: str) -> int:
-        return _count(self._home.tokens, text)
+        return _count(self._tokens, text)
 
     def holds(self, chunk_id: str) -> bool:
         return bool(self._by_chunk.get(chunk_id))
@@ -103,7 +103,7 @@ class Layout:
         return found
 
     def _cost(self, excerpts: Iterable[Excerpt]) -> int:
-        now, zone = self._plan.now, self._home.zone
+        now, zone = self._plan.now, self._zone
         return sum(
             self._gap_cost() + sum(map(self.count, pieces(run, 1, {}, now, zone)))
             for run in runs_of(excerpts)

@@ -2,49 +2,60 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import tzinfo
 from itertools import islice
 
 from sennit.core.errors import StoreError
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.filters import FOREVER, seconds
 from sennit.core.types.results import Hit
-from sennit.home import Home
+from sennit.models.tokens import TokenCounter
 from sennit.nodes.expand.code.ranking import arrange_code
 from sennit.nodes.pack.budget import fit
 from sennit.nodes.pack.dependencies import dependencies_of
 from sennit.nodes.pack.hits import hits_of
-from sennit.nodes.rerank.steering import by_concept, steer
-from sennit.nodes.shared.state import Answer, Plan, RetrievalState, Update
+from sennit.nodes.shared.recalled import Spot
+from sennit.nodes.shared.state import (
+    DOCUMENTS,
+    GRAPH,
+    Answer,
+    Plan,
+    RetrievalState,
+    Update,
+    has_answered,
+)
 from sennit.nodes.shared.trace import explain
 from sennit.stores.behavior.subjects import CARD_PREFIX, NOTE_PREFIX
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend
 
 NOTHING_FOUND = "nothing relevant was found"
 
 
-def pack(state: RetrievalState, home: Home) -> Update:
+def pack(
+    state: RetrievalState, catalog: Catalog, graph: Backend, tokens: TokenCounter, zone: tzinfo
+) -> Update:
     plan, answers = state["first_plan"], state["answers"]
     options, problems = plan.options, list(state["problems"])
-    up = {name for name, answer in answers.items() if not answer.failure}
-    ranked = steer(home, plan, state["candidates"]) if "behavior" in up else state["candidates"]
-    outdated = _outdated(home, plan, ranked)
+    ranked = state["candidates"] if state["steered"] is None else state["steered"]
+    outdated = _outdated(catalog, plan, ranked)
     ranked = [candidate for candidate in ranked if candidate.id not in outdated]
     top = arrange_code(plan, list(islice(_distinct(ranked), options.k)))
     hits = [hit for c in top for hit in hits_of(plan, c, _stores(c, answers))][: options.k]
     if options.order == "time":
         hits.sort(key=lambda hit: seconds(hit.time, FOREVER))
     elif options.order == "concept":
-        hits = by_concept(home, plan, hits)
+        hits = _by_concept(state["recalled"].spots if state["recalled"] else (), hits)
     chunks = {candidate.id: candidate.chunk for candidate in top}
     if options.neighbors:
-        hits = _with_neighbors(home, plan, hits, chunks)
+        hits = _with_neighbors(catalog, plan, hits, chunks)
     dependencies = []
     try:
-        dependencies = (
-            dependencies_of(home, plan, top) if options.dependencies and "graph" in up else []
-        )
+        if options.dependencies and has_answered(state, GRAPH):
+            dependencies = dependencies_of(catalog, graph, plan, top)
     except StoreError as error:
         problems.append(f"dependencies were left out: {error}")
-    packed = fit(home, plan, hits, dependencies, chunks)
+    packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks)
     found = bool(hits) and state.get("found", False)
     if not found and not plan.empty:
         problems.append(NOTHING_FOUND)
@@ -63,13 +74,13 @@ def pack(state: RetrievalState, home: Home) -> Update:
     }
 
 
-def _outdated(home: Home, plan: Plan, ranked: Sequence[Candidate]) -> set[str]:
+def _outdated(catalog: Catalog, plan: Plan, ranked: Sequence[Candidate]) -> set[str]:
     """Chunks that a write replaced during the search, in documents of which the rest is current.
     Chunks are loaded at several moments, so two versions could otherwise stand side by side."""
-    if home.refresh() == plan.revision:
+    if not catalog.has_changed_since(plan.revision):
         return set()
     stored = [c for c in ranked if not c.id.startswith((NOTE_PREFIX, CARD_PREFIX))]
-    current = home.chunks(candidate.id for candidate in stored)
+    current = catalog.chunks(candidate.id for candidate in stored)
     families = {chunk.family for chunk in current.values()}
     return {c.id for c in stored if c.id not in current and c.chunk.family in families}
 
@@ -88,19 +99,17 @@ def _stores(candidate: Candidate, answers: Mapping[str, Answer]) -> list[str]:
         name for name, answer in answers.items() if answer.lists.keys() & candidate.evidence.keys()
     }
     if candidate.path:
-        found.add("graph")
+        found.add(GRAPH)
     # A neighbour is known through the documents around it.
-    return sorted(found, key=lambda name: (name != "documents", name != "graph", name)) or [
-        "documents"
-    ]
+    return sorted(found or [DOCUMENTS], key=lambda name: (name != DOCUMENTS, name != GRAPH, name))
 
 
 def _with_neighbors(
-    home: Home, plan: Plan, hits: Sequence[Hit], chunks: Mapping[str, Chunk]
+    catalog: Catalog, plan: Plan, hits: Sequence[Hit], chunks: Mapping[str, Chunk]
 ) -> list[Hit]:
     """Text that is a hit itself, or a better hit's neighbour, is not brought again."""
     count, taken = plan.options.neighbors, set(chunks)
-    near = home.chunks(i for c in chunks.values() for i in (*c.before[:count], *c.after[:count]))
+    near = catalog.chunks(i for c in chunks.values() for i in (*c.before[:count], *c.after[:count]))
 
     def claim(ids: Sequence[str]) -> list[str]:
         texts = []
@@ -128,3 +137,14 @@ def _wholly_in_scope(plan: Plan, chunk: Chunk) -> bool:
         and scope.since <= seconds(chunk.time)
         and seconds(chunk.last_time) <= scope.until
     )
+
+
+def _by_concept(spots: Sequence[Spot], hits: list[Hit]) -> list[Hit]:
+    """Each concept's hits together, in the order of their best."""
+    concepts = {spot.found.id: spot.concept for spot in spots}
+    groups: dict[str, list[Hit]] = {}
+    for hit in hits:
+        own = hit.fact.subject if hit.fact else hit.title or hit.parent or hit.source
+        concept = concepts.get(hit.id, own)
+        groups.setdefault(concept, []).append(replace(hit, concept=concept))
+    return [hit for group in groups.values() for hit in group]

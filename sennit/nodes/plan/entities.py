@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sennit.core.types.filters import Scope
-from sennit.home import Home
 from sennit.indexing.entities.lexicon import MAX_MEANINGS
 from sennit.indexing.entities.naming import code_entity, key_of, symbol_key
 from sennit.nodes.shared.state import Plan
-from sennit.stores.knowledge.backend import Criteria, Entity, entity_id
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend, Criteria, Entity, entity_id
 from sennit.stores.ledger import names
 from sennit.text.names import (
     Span,
@@ -29,10 +29,10 @@ class Named:
     """From 0 to 1: how surely the query means it, and how much that says."""
 
 
-def find_entity(home: Home, name: str, scope: Scope) -> Entity | None:
+def find_entity(catalog: Catalog, graph: Backend, name: str, scope: Scope) -> Entity | None:
     """By its id, name or alias, or as a symbol or a file."""
     ids = [name]
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         for group in scope.groups:
             pages = names.summarize(db, group, ["page"], [key_of(name)])
             symbols = names.summarize(db, group, ["symbol"], [symbol_key(name)])
@@ -44,17 +44,17 @@ def find_entity(home: Home, name: str, scope: Scope) -> Entity | None:
             )
             ids += [entity_id(group, key) for key in (*keys, key_of(name), code_entity(name))]
     visible = Criteria(Scope(scope.groups))
-    return next(iter(home.knowledge.backend.entities(ids, visible)), None)
+    return next(iter(graph.entities(ids, visible)), None)
 
 
-def find_entities(home: Home, name: str, scope: Scope) -> list[Entity]:
+def find_entities(catalog: Catalog, graph: Backend, name: str, scope: Scope) -> list[Entity]:
     """Each group has entities of its own."""
-    found = (find_entity(home, name, Scope((group,))) for group in scope.groups)
+    found = (find_entity(catalog, graph, name, Scope((group,))) for group in scope.groups)
     return [entity for entity in found if entity]
 
 
-def named_entities(home: Home, plan: Plan) -> list[Named]:
-    meanings = _meanings(home, plan.scope, phrases(query_words(plan.text)))
+def named_entities(catalog: Catalog, graph: Backend, plan: Plan) -> list[Named]:
+    meanings = _meanings(catalog, graph, plan.scope, phrases(query_words(plan.text)))
     careless = plan.text[1:].islower()
 
     def sureness(span: Span) -> float:
@@ -74,16 +74,18 @@ def named_entities(home: Home, plan: Plan) -> list[Named]:
     return sorted(named, key=lambda found: -found.strength)
 
 
-def _meanings(home: Home, scope: Scope, keys: set[str]) -> dict[str, Sequence[Entity]]:
+def _meanings(
+    catalog: Catalog, graph: Backend, scope: Scope, keys: set[str]
+) -> dict[str, Sequence[Entity]]:
     key_by_id: dict[str, set[str]] = defaultdict(set)
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         for group in scope.groups:
             for key in sorted(keys):
                 key_by_id[entity_id(group, key)].add(key)
             for page in names.summarize(db, group, ["page"], keys):
                 key_by_id[entity_id(group, page.entity)].add(page.key)
     meanings = defaultdict(list)
-    for entity in home.knowledge.backend.entities(list(key_by_id), Criteria(scope)):
+    for entity in graph.entities(list(key_by_id), Criteria(scope)):
         for key in key_by_id[entity.id]:
             meanings[key].append(entity)
     return {key: found[: MAX_MEANINGS * 2] for key, found in meanings.items()}

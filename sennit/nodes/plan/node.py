@@ -2,28 +2,42 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sennit.core.config.options import MAX_QUERY_CHARS, SearchOptions
 from sennit.core.errors import InputError, ModelError, NotFoundError
-from sennit.home import Home
+from sennit.indexing.vectors.vector_sets import VectorSets
+from sennit.models.chosen import Models
 from sennit.nodes.plan.entities import find_entity
 from sennit.nodes.plan.scope import scope_of
 from sennit.nodes.plan.wording import terms_to_count, with_purpose, with_terms
-from sennit.nodes.shared.state import Plan, RetrievalState, Update
+from sennit.nodes.shared.state import BEHAVIOR, Plan, RetrievalState, Update
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend
 from sennit.stores.ledger import chunks, events, queue, vectors, vocabulary
 from sennit.text.times import parse_time
 
 
+@dataclass(frozen=True, slots=True)
+class Planner:
+    """What planning consults, as of one revision of the ledger."""
+
+    revision: int
+    vector_sets: VectorSets
+    catalog: Catalog
+    graph: Backend
+    models: Models
+
+
 def plan(
-    state: RetrievalState, home: Home, options: SearchOptions, stores: Sequence[str]
+    state: RetrievalState, planner: Planner, options: SearchOptions, stores: Sequence[str]
 ) -> Update:
     retries = state.get("retries")
     if retries and state["first_plan"].text == state["query"]:
         last, retry = state["plan"], retries[0]
         made, problems = _read(
-            home, replace(last, text=retry.text, round=last.round + 1, trust=retry.trust)
+            planner, replace(last, text=retry.text, round=last.round + 1, trust=retry.trust)
         )
         made = replace(made, period=retry.period or made.period or state["first_plan"].period)
         note = _note(made) | {"reason": retry.reason}
@@ -34,10 +48,12 @@ def plan(
             "problems": problems,
             "note": note,
         }
-    made, problems = first_plan(home, state["query"], options, stores)
+    made, problems = first_plan(planner, state["query"], options, stores)
     fresh: Update = {
         "answers": None,
         "candidates": [],
+        "recalled": None,
+        "steered": None,
         "earlier": [],
         "retries": [],
         "overtaken": False,
@@ -54,59 +70,59 @@ def check_query(query: object) -> str:
 
 
 def first_plan(
-    home: Home, query: str, options: SearchOptions, stores: Sequence[str]
+    planner: Planner, query: str, options: SearchOptions, stores: Sequence[str]
 ) -> tuple[Plan, list[str]]:
     text = check_query(query)
     if unknown := set(options.stores or ()) - set(stores):
         raise InputError(f"unknown store {min(unknown)!r}: choose from {', '.join(stores)}")
-    revision = home.refresh()
-    now = datetime.now(home.zone) if options.now is None else parse_time(options.now, home.zone)
-    now = now.astimezone(home.zone)
+    zone = planner.models.settings.zone
+    now = datetime.now(zone) if options.now is None else parse_time(options.now, zone)
+    now = now.astimezone(zone)
     chosen = tuple(dict.fromkeys(options.stores or stores))
     outline = Plan(
         text,
         options,
         chosen,
-        scope_of(options, now, home.zone),
+        scope_of(options, now, zone),
         now,
         started=time.time(),
-        revision=revision,
+        revision=planner.revision,
     )
     for name in (options.graph.center, *options.graph.origins):
-        if name and find_entity(home, name, outline.scope) is None:
+        if name and find_entity(planner.catalog, planner.graph, name, outline.scope) is None:
             raise NotFoundError(f"the graph has no entity called {name!r}")
-    return _read(home, outline)
+    return _read(planner, outline)
 
 
-def _read(home: Home, outline: Plan) -> tuple[Plan, list[str]]:
+def _read(planner: Planner, outline: Plan) -> tuple[Plan, list[str]]:
     groups, problems = outline.scope.groups, []
-    with home.ledger.read() as db:
+    with planner.catalog.read() as db:
         counts = vocabulary.counts(db, groups, terms_to_count(outline.text))
         has_text = bool(counts) or chunks.exist(db, groups)
-        only_events = not has_text and "behavior" in outline.stores and events.exist(db, groups)
+        only_events = not has_text and BEHAVIOR in outline.stores and events.exist(db, groups)
         if queue.has(db, queue.CHUNK, groups):
             problems.append("indexing has not finished, so some text may be missing or out of date")
         facts = vocabulary.FACT in counts or queue.has(db, queue.COUNT, groups)
     outline = replace(outline, space=None, readable_share=0.0, may_have_facts=facts)
     made = with_purpose(with_terms(outline, counts))
     if has_text:
-        return _with_vector(home, made, problems)
+        return _with_vector(planner, made, problems)
     if only_events:
-        return replace(made, stores=("behavior",)), problems
+        return replace(made, stores=(BEHAVIOR,)), problems
     nothing = f"nothing is indexed in group {', '.join(groups)}: run `sennit index PATH`"
     return replace(made, empty=True), problems or [nothing]
 
 
-def _with_vector(home: Home, made: Plan, problems: list[str]) -> tuple[Plan, list[str]]:
+def _with_vector(planner: Planner, made: Plan, problems: list[str]) -> tuple[Plan, list[str]]:
     """Embed the query here, so that loading a model counts against no store's time limit."""
     groups = made.scope.groups
-    spaces = home.vector_sets.for_query(groups, made.text, made.options.embedder)
+    spaces = planner.vector_sets.for_query(groups, made.text, made.options.embedder)
     if not spaces:
         return made, [*problems, "these groups share no vector set, so the search is by keyword"]
     if not any(map(str.isalnum, made.text)):
         return made, problems
     for space in spaces:
-        with home.ledger.read() as db:
+        with planner.catalog.read() as db:
             unembedded = queue.has(db, queue.EMBED + space.model, groups)
             none_yet = unembedded and not vectors.has_model(db, space.model)
         if unembedded:
@@ -116,11 +132,11 @@ def _with_vector(home: Home, made: Plan, problems: list[str]) -> tuple[Plan, lis
         if none_yet:
             continue
         try:
-            home.query_vector(space.name, made.meaning)
+            planner.models.query_vector(space.name, made.meaning)
         except ModelError as error:
             problems.append(f"searched without {space.name}: {error}")
         else:
-            readable_share = home.embedder(space.name).readable_share(made.text)
+            readable_share = planner.models.embedder(space.name).readable_share(made.text)
             return replace(
                 made, space=space, readable_share=readable_share, unembedded=unembedded
             ), problems

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from sennit.core.types.chunks import Candidate, Chunk, best_first
-from sennit.home import Home
-from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, cross_encode
+from sennit.models.chosen import Models
+from sennit.nodes.rerank.cross_encoding import ODDS_SPAN
 from sennit.nodes.shared.state import Plan
+from sennit.stores.catalog import Catalog
 from sennit.text.matching import best_window
 
 READ = 50
@@ -16,13 +17,13 @@ CONVERSATION_SHARE = 0.6
 
 
 def read_as_exchanges(
-    home: Home, plan: Plan, pool: Sequence[Candidate], weight: float
+    catalog: Catalog, models: Models, plan: Plan, pool: Sequence[Candidate], weight: float
 ) -> list[Candidate]:
     """TimeSlices only trade places with each other, since notes get no such second reading."""
     turns = {c.id: c for c in pool[:READ] if c.chunk.is_turn}
     if not weight or len(turns) < 2:
         return list(pool)
-    prompts = home.chunks(i for turn in turns.values() for i in turn.chunk.before[:1])
+    prompts = catalog.chunks(i for turn in turns.values() for i in turn.chunk.before[:1])
 
     def exchange(turn: Chunk) -> str:
         heard = [
@@ -33,7 +34,9 @@ def read_as_exchanges(
         return " ".join([*lines, f"{turn.speaker}: {turn.text[start:end]}"])
 
     exchanges = [exchange(turn.chunk) for turn in turns.values()]
-    odds = dict(zip(turns, cross_encode(home, plan, exchanges), strict=True))
+    odds = dict(
+        zip(turns, models.cross_encode(plan.text, exchanges, plan.scope.groups), strict=True)
+    )
     best: dict[str, float] = {}
     for turn in turns.values():
         alone = odds[turn.id] if turn.odds is None else turn.odds

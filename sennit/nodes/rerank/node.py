@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from sennit.core.errors import ModelError
 from sennit.core.types.chunks import Candidate, best_first
-from sennit.home import Home
-from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, cross_encode, excerpt
+from sennit.models.chosen import Models
+from sennit.nodes.fuse.node import rescaled
+from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, excerpt
 from sennit.nodes.rerank.exchanges import read_as_exchanges
 from sennit.nodes.rerank.pairs import read_in_pairs
 from sennit.nodes.rerank.variety import diversified, spread
-from sennit.nodes.retrieve.knowledge import keeps_graph_order
 from sennit.nodes.retrieve.node import PRECISE_DEPTH_PER_HIT
 from sennit.nodes.shared.state import Plan, RetrievalState, Update
+from sennit.stores.catalog import Catalog
 
 SHORT_LIST = 24
 SHORT_LIST_CHARS = 5000
@@ -21,33 +22,39 @@ SHORT_LIST_CHARS = 5000
 WINDOW_CHARS = 450
 MIN_READABLE_SHARE = 0.5
 JUDGED = 5
+KEPT_FROM_RETRY = 3
 WEIGHT_ON_CODE = 0.2
 
 
-def rerank(state: RetrievalState, home: Home) -> Update:
+def rerank(state: RetrievalState, catalog: Catalog, models: Models) -> Update:
     plan, pool = state["plan"], state["candidates"]
     balance, problems = plan.options.mmr_lambda, []
     if balance is not None:
-        pool = diversified(home, plan, pool, balance)
-    if reason := _why_not(home, plan, pool):
+        pool = diversified(catalog, models, plan, pool, balance)
+    if reason := _why_not(models, plan, pool):
         note: Update = {"skipped": reason}
     else:
         try:
-            pool, note = _reranked(home, plan, pool)
+            pool, note = _reranked(catalog, models, plan, pool)
         except ModelError as error:
             note = {"skipped": str(error)}
             problems.append(f"not reranked: {error}")
-    return {"candidates": spread(plan, pool), "problems": problems, "note": note}
+    pool = spread(plan, pool)
+    if plan.round > 1:
+        pool = _after_earlier_rounds(state["earlier"], pool, plan)
+    return {"candidates": pool, "problems": problems, "note": note}
 
 
-def _reranked(home: Home, plan: Plan, pool: Sequence[Candidate]) -> tuple[list[Candidate], Update]:
-    weights, competence = plan.options.weights, _competence(home, plan, pool)
-    odds = cross_encode(home, plan, _short_list(plan, pool))
+def _reranked(
+    catalog: Catalog, models: Models, plan: Plan, pool: Sequence[Candidate]
+) -> tuple[list[Candidate], Update]:
+    weights, competence = plan.options.weights, _competence(models, plan, pool)
+    odds = models.cross_encode(plan.text, _short_list(plan, pool), plan.scope.groups)
     ranking = blended(pool, odds, weights.cross_encoder * competence)
     if _is_thorough(plan):
-        ranking = read_in_pairs(home, plan, ranking, weights.pairs * competence)
-        ranking = read_as_exchanges(home, plan, ranking, weights.exchanges * competence)
-    return ranking, {"model": home.reranker.id, "scores": [round(value, 2) for value in odds]}
+        ranking = read_in_pairs(models, plan, ranking, weights.pairs * competence)
+        ranking = read_as_exchanges(catalog, models, plan, ranking, weights.exchanges * competence)
+    return ranking, {"model": models.reranker.id, "scores": [round(value, 2) for value in odds]}
 
 
 def _is_thorough(plan: Plan) -> bool:
@@ -66,36 +73,38 @@ def blended(pool: Sequence[Candidate], odds: Sequence[float], weight: float) -> 
     return best_first([*read, *pool[len(read) :]])
 
 
-def _why_not(home: Home, plan: Plan, pool: Sequence[Candidate]) -> str | None:
+def _why_not(models: Models, plan: Plan, pool: Sequence[Candidate]) -> str | None:
     options = plan.options
     if not pool:
         return "there is nothing to rerank"
     if options.rerank is not None:
         return None if options.rerank else "turned off"
-    if keeps_graph_order(plan):
+    if plan.keeps_graph_order:
         return "the graph's own order was asked for"
     if options.profile != "balanced":
         return "the profile is fast" if options.profile == "fast" else None
     if plan.period_only:
         return "the query asks only for a period"
-    if _misreads_code(home, pool):
+    if _misreads_code(models, pool):
         return "the best hits are code, which the model was not trained on"
-    if home.reranker.readable_share(plan.text) < MIN_READABLE_SHARE:
+    if models.reranker.readable_share(plan.text) < MIN_READABLE_SHARE:
         return "the model cannot read the query's language"
     return None
 
 
-def _competence(home: Home, plan: Plan, pool: Sequence[Candidate]) -> float:
+def _competence(models: Models, plan: Plan, pool: Sequence[Candidate]) -> float:
     """A model that is made to read what it cannot gets little say."""
-    return home.reranker.readable_share(plan.text) ** 2 * (
-        WEIGHT_ON_CODE if _misreads_code(home, pool) else 1
+    return models.reranker.readable_share(plan.text) ** 2 * (
+        WEIGHT_ON_CODE if _misreads_code(models, pool) else 1
     )
 
 
-def _misreads_code(home: Home, pool: Sequence[Candidate]) -> bool:
+def _misreads_code(models: Models, pool: Sequence[Candidate]) -> bool:
     """The presets' models learned from web search. One that the user chose is trusted."""
     best = pool[:JUDGED]
-    return not home.settings.reranker and 2 * sum(c.chunk.kind == "code" for c in best) > len(best)
+    return not models.settings.reranker and 2 * sum(c.chunk.kind == "code" for c in best) > len(
+        best
+    )
 
 
 def _short_list(plan: Plan, pool: Sequence[Candidate]) -> list[str]:
@@ -113,3 +122,17 @@ def _passage(plan: Plan, candidate: Candidate) -> str:
     """Its best window; a second-hop passage is read after the sentence that led to it."""
     passage = excerpt(plan, candidate.chunk, WINDOW_CHARS)
     return f"{candidate.bridge} {passage}".lstrip() if candidate.signals.get("links") else passage
+
+
+def _after_earlier_rounds(
+    earlier: Sequence[Candidate], found: Sequence[Candidate], plan: Plan
+) -> list[Candidate]:
+    """A later round's best hits come in just under the best so far, as far as it is trusted."""
+    top = earlier[0].score if earlier else 1.0
+    merged = {candidate.id: candidate for candidate in earlier}
+    for candidate in rescaled(found[: KEPT_FROM_RETRY if earlier else None], top * plan.trust):
+        if (known := merged.get(candidate.id)) is None:
+            merged[candidate.id] = candidate
+        elif candidate.score > known.score:
+            merged[candidate.id] = known.lifted({"retry": candidate.score - known.score})
+    return best_first(merged.values())

@@ -7,8 +7,8 @@ strong. Read as a pair, the half that completes it stands out.
 from collections.abc import Sequence
 
 from sennit.core.types.chunks import Candidate, best_first
-from sennit.home import Home
-from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, cross_encode, excerpt
+from sennit.models.chosen import Models
+from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, excerpt
 from sennit.nodes.shared.state import Plan
 from sennit.text.matching import held, share
 
@@ -20,7 +20,7 @@ NEW_TERMS = 0.6
 
 
 def read_in_pairs(
-    home: Home, plan: Plan, pool: Sequence[Candidate], weight: float
+    models: Models, plan: Plan, pool: Sequence[Candidate], weight: float
 ) -> list[Candidate]:
     best, partners = pool[0], pool[1:PAIRED]
     missing = plan.topic.keys() - held(plan.topic, best.chunk)
@@ -28,7 +28,9 @@ def read_in_pairs(
     if not (weight and partners and prose and share(plan.topic, missing) >= MIN_MISSING):
         return list(pool)
     first, *others = (excerpt(plan, c.chunk, WINDOW_CHARS) for c in (best, *partners))
-    odds = cross_encode(home, plan, [f"{first} {other}" for other in others])
+    odds = models.cross_encode(
+        plan.text, [f"{first} {other}" for other in others], plan.scope.groups
+    )
     values = [
         value / ODDS_SPAN + NEW_TERMS * share(plan.topic, held(plan.topic, c.chunk) & missing)
         for c, value in zip(partners, odds, strict=True)

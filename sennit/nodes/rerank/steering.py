@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sennit.core.types.chunks import Candidate, Evidence, best_first
-from sennit.core.types.results import Hit
-from sennit.home import Home
 from sennit.nodes.plan.study_questions import study_question
-from sennit.nodes.retrieve.behavior.recall import Recalled, recall
-from sennit.nodes.retrieve.behavior.verdicts import Verdict
 from sennit.nodes.retrieve.behavior.weak_spots import studied_in
-from sennit.nodes.shared.state import Plan
+from sennit.nodes.shared.recalled import Recalled, Verdict
+from sennit.nodes.shared.state import BEHAVIOR, Plan, RetrievalState, Update
+from sennit.stores.behavior import BehaviorStore
 from sennit.stores.behavior.history import Subject
 from sennit.stores.behavior.likeness import PARAPHRASE, RELATED, SAME
 from sennit.stores.behavior.strength import attention, recency, weakness
@@ -26,11 +24,23 @@ KEPT_FROM_HINTS = 2
 Pool = dict[str, Candidate]
 
 
-def steer(home: Home, plan: Plan, candidates: list[Candidate]) -> list[Candidate]:
-    found = recall(home, plan)
-    if not found.groups:
-        return candidates
-    pool = _with_priors(home, plan, found.groups, candidates)
+def steer(state: RetrievalState, behavior: BehaviorStore) -> Update:
+    """`grade` judges the candidates as they were: what the user did is no evidence."""
+    found = recalled_in(state) or Recalled()
+    steered = _steered(behavior, state["first_plan"], found, state["candidates"])
+    return {"recalled": found, "steered": steered}
+
+
+def recalled_in(state: RetrievalState) -> Recalled | None:
+    """For the query as it was asked, whichever round this is."""
+    answer = state["answers"].get(BEHAVIOR)
+    return answer.recalled if answer and state["plan"].round == 1 else state["recalled"]
+
+
+def _steered(
+    behavior: BehaviorStore, plan: Plan, found: Recalled, candidates: list[Candidate]
+) -> list[Candidate]:
+    pool = _with_priors(behavior, plan, found.groups, candidates)
     _follow_hints(plan, pool, found.helpful)
     refused = _demote(plan, pool, found.verdicts)
     ask = study_question(plan)
@@ -48,20 +58,8 @@ def steer(home: Home, plan: Plan, candidates: list[Candidate]) -> list[Candidate
     return candidates if list(pool.values()) == candidates else best_first(pool.values())
 
 
-def by_concept(home: Home, plan: Plan, hits: list[Hit]) -> list[Hit]:
-    """Each concept's hits together, in the order of their best."""
-    spots = recall(home, plan).spots if "behavior" in plan.stores else []
-    concepts = {spot.found.id: spot.concept for spot in spots}
-    groups: dict[str, list[Hit]] = {}
-    for hit in hits:
-        own = hit.fact.subject if hit.fact else hit.title or hit.parent or hit.source
-        concept = concepts.get(hit.id, own)
-        groups.setdefault(concept, []).append(replace(hit, concept=concept))
-    return [hit for group in groups.values() for hit in group]
-
-
 def _with_priors(
-    home: Home, plan: Plan, groups: Sequence[str], candidates: Sequence[Candidate]
+    behavior: BehaviorStore, plan: Plan, groups: Sequence[str], candidates: Sequence[Candidate]
 ) -> Pool:
     """Each boost is a share of the hit's own score, so use reorders only near equals."""
     pool, weights, ask = (
@@ -72,7 +70,7 @@ def _with_priors(
     least = RELEVANT_SHARE * max((c.score for c in candidates), default=0.0)
     relevant = [c for c in candidates if c.score >= least and coverage(plan.rarity, c.chunk)]
     for group in groups:
-        with home.behavior.history(group, plan.revision) as history:
+        with behavior.history(group, plan.revision) as history:
             for c in (c for c in relevant if c.chunk.group == group):
                 subject = Subject(c.chunk.source)
                 if c.id.startswith((NOTE_PREFIX, CARD_PREFIX)) or not (past := history.of(subject)):

@@ -7,21 +7,21 @@ import numpy as np
 
 from sennit.core.diversity import mmr
 from sennit.core.types.chunks import Candidate, best_first
-from sennit.home import Home
-from sennit.nodes.retrieve.knowledge import keeps_graph_order
+from sennit.models.chosen import Models
 from sennit.nodes.shared.state import Plan
+from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import vectors
 
 
 def diversified(
-    home: Home, plan: Plan, pool: Sequence[Candidate], balance: float
+    catalog: Catalog, models: Models, plan: Plan, pool: Sequence[Candidate], balance: float
 ) -> list[Candidate]:
     """In the order of maximal marginal relevance."""
     if not plan.space or not pool:
         return list(pool)
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         known = vectors.get(db, plan.space.model, (c.chunk.vector_key for c in pool))
-    blank = np.zeros_like(home.query_vector(plan.space.name, plan.meaning))
+    blank = np.zeros_like(models.query_vector(plan.space.name, plan.meaning))
     matrix = np.stack([known.get(c.chunk.vector_key, blank) for c in pool])
     relevance = np.array([c.score for c in pool], np.float32)
     picks = mmr(relevance / (relevance.max() or 1), matrix, balance)
@@ -34,7 +34,7 @@ def diversified(
 
 def spread(plan: Plan, pool: Sequence[Candidate]) -> list[Candidate]:
     """Each further hit from one source counts for less."""
-    if not plan.options.expand or plan.period_only or keeps_graph_order(plan):
+    if not plan.options.expand or plan.period_only or plan.keeps_graph_order:
         return list(pool)
     kept = 1 - min(plan.options.weights.repeats, 1.0)
     seen: Counter[tuple[str, str]] = Counter()

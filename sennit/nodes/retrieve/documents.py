@@ -3,21 +3,27 @@
 import asyncio
 from collections.abc import Awaitable
 from dataclasses import replace
+from functools import partial
 
 from sennit.core.types.chunks import Candidate
 from sennit.core.types.filters import Scope, facet
-from sennit.home import Home
+from sennit.models.chosen import Models
 from sennit.nodes.retrieve.node import Store, depth
-from sennit.nodes.shared.state import Lists, Plan
+from sennit.nodes.shared.state import GRAPH, Answer, Plan
+from sennit.stores.documents import DocumentStore
 
 
-async def _search(home: Home, plan: Plan) -> Lists:
-    scope, limit, store = _scope(plan), depth(plan), home.documents
+def documents_store(store: DocumentStore, models: Models) -> Store:
+    return Store(partial(_search, store, models))
+
+
+async def _search(store: DocumentStore, models: Models, plan: Plan) -> Answer:
+    scope, limit = _scope(plan), depth(plan)
     asked: dict[str, Awaitable[list[Candidate]]] = {}
     if plan.rarity:
         asked["keywords"] = store.match(list(plan.rarity), scope, limit)
     if plan.space and plan.readable_share:
-        vector = await asyncio.to_thread(home.query_vector, plan.space.name, plan.meaning)
+        vector = await asyncio.to_thread(models.query_vector, plan.space.name, plan.meaning)
         asked["vectors"] = store.nearest(plan.space.model, vector, scope, limit)
     if period := plan.period:
         start, end = (
@@ -29,7 +35,7 @@ async def _search(home: Home, plan: Plan) -> Lists:
             asked["period"] = store.during(dated, limit)
         elif plan.rarity:
             asked["period"] = store.match(list(plan.rarity), dated, limit // 3)
-    return dict(zip(asked, await asyncio.gather(*asked.values()), strict=True))
+    return Answer(dict(zip(asked, await asyncio.gather(*asked.values()), strict=True)))
 
 
 def _scope(plan: Plan) -> Scope:
@@ -37,9 +43,6 @@ def _scope(plan: Plan) -> Scope:
     passages on equal terms, unless the graph is left out or has limits of its own to apply."""
     if not plan.may_have_facts:
         return replace(plan.scope, valid_at=None)  # Testing it would scan every row.
-    if "graph" in plan.stores and not plan.options.graph.narrows:
+    if GRAPH in plan.stores and not plan.options.graph.narrows:
         return plan.scope
     return replace(plan.scope, forbid=(*plan.scope.forbid, facet("kind", "fact")))
-
-
-DOCUMENTS = Store("documents", _search)

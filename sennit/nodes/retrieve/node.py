@@ -5,8 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from sennit.core.errors import SennitError
-from sennit.home import Home
-from sennit.nodes.shared.state import Answer, Lists, Plan, Update
+from sennit.nodes.shared.state import LISTS, Answer, Plan, Update
 
 MIN_DEPTH = 60
 PRECISE_DEPTH_PER_HIT = 10
@@ -16,9 +15,8 @@ PRECISE_DEPTH_PER_HIT = 10
 class Store:
     """One branch of the fan-out."""
 
-    name: str
-    search: Callable[[Home, Plan], Awaitable[Lists]]
-    load: Callable[[Home], object] | None = None
+    search: Callable[[Plan], Awaitable[Answer]]
+    load: Callable[[], object] | None = None
     """Slow work that is needed once, and should not count against the time limit."""
 
 
@@ -28,22 +26,24 @@ def depth(plan: Plan) -> int:
     return max(MIN_DEPTH, plan.options.k * per_hit)
 
 
-async def retrieve(store: Store, home: Home, plan: Plan) -> Update:
+async def retrieve(name: str, store: Store, plan: Plan) -> Update:
     """A store that fails costs its share of the result and adds a warning."""
     limit = plan.options.store_timeout
     try:
+        if plan.empty and name in LISTS:  # The search goes on only for users' retrievers.
+            return {"answers": {name: Answer({})}, "problems": [], "note": {"lists": {}}}
         if store.load:
-            await asyncio.to_thread(store.load, home)
+            await asyncio.to_thread(store.load)
         async with asyncio.timeout(limit):
-            answer = Answer(await store.search(home, plan))
+            answer = await store.search(plan)
     except TimeoutError:
-        answer = Answer({}, f"the {store.name} store gave no answer in {limit:g} s (store_timeout)")
+        answer = Answer({}, f"the {name} store gave no answer in {limit:g} s (store_timeout)")
     except Exception as error:
         cause = error if isinstance(error, SennitError) else f"{type(error).__name__}: {error}"
-        answer = Answer({}, f"searched without the {store.name} store: {cause}")
-    note = {"lists": {name: len(found) for name, found in answer.lists.items()}}
+        answer = Answer({}, f"searched without the {name} store: {cause}")
+    note = {"lists": {kind: len(found) for kind, found in answer.lists.items()}}
     return {
-        "answers": {store.name: answer},
+        "answers": {name: answer},
         "problems": [answer.failure] if answer.failure else [],
         "note": {"failure": answer.failure} if answer.failure else note,
     }

@@ -16,7 +16,7 @@ from sennit.nodes.shared.state import Answer, RetrievalState, Update
 
 T = TypeVar("T")
 
-_BULKY = frozenset({"answers", "candidates", "earlier"})
+_BULKY = frozenset({"answers", "candidates", "earlier", "recalled", "steered"})
 """Hundreds of chunks, most of whose fields are empty."""
 
 

@@ -7,14 +7,23 @@ from datetime import datetime
 from typing import Annotated, Any, TypedDict, TypeVar
 
 from sennit.code.questions import CodeQuery
-from sennit.core.config.options import Grain, SearchOptions
+from sennit.core.config.options import Grain, GraphOptions, SearchOptions
 from sennit.core.types.chunks import Candidate
 from sennit.core.types.filters import Scope
 from sennit.core.types.periods import Period
 from sennit.core.types.results import Hit
+from sennit.nodes.shared.recalled import Recalled
 from sennit.stores.ledger.spaces import Space
 
 T = TypeVar("T")
+
+DOCUMENTS, GRAPH, BEHAVIOR = "documents", "graph", "behavior"
+LISTS = {
+    DOCUMENTS: ("keywords", "vectors", "period"),
+    GRAPH: ("entities", "facts"),
+    BEHAVIOR: ("behavior",),
+}
+"""The built-in stores, each with the ranked lists that it may give."""
 
 Lists = dict[str, list[Candidate]]
 """Ranked lists by name. A store may give several."""
@@ -65,6 +74,17 @@ class Plan:
     empty: bool = False
     """There is nothing to search."""
 
+    @property
+    def graph_is_primary(self) -> bool:
+        """Whether the caller asked for the graph's own order, not for one voice among three."""
+        return self.options.graph != GraphOptions() or DOCUMENTS not in self.stores
+
+    @property
+    def keeps_graph_order(self) -> bool:
+        """Whether the caller asked for that order alone, which no later node should change."""
+        graph = self.options.graph
+        return DOCUMENTS not in self.stores and (graph.narrows or graph.reranker != "rrf")
+
 
 @dataclass(frozen=True, slots=True)
 class Retry:
@@ -83,6 +103,7 @@ class Answer:
 
     lists: Lists
     failure: str | None = None
+    recalled: Recalled | None = None
 
 
 def _merge(old: dict[str, T], new: dict[str, T] | None) -> dict[str, T]:
@@ -110,6 +131,10 @@ class RetrievalState(RetrievalOutput):
     answers: Annotated[dict[str, Answer], _merge]
     """This round's, by store."""
     candidates: list[Candidate]
+    recalled: Recalled | None
+    """What the behavior store knew of the query as it was asked."""
+    steered: list[Candidate] | None
+    """The candidates in the order that this gives them."""
     earlier: list[Candidate]
     """The ranking after the previous round."""
     retries: list[Retry]
@@ -118,3 +143,7 @@ class RetrievalState(RetrievalOutput):
     """A write removed a chunk between a store's answer and the loading of its text."""
     problems: Annotated[list[str], operator.add]
     steps: Annotated[list[dict[str, Any]], operator.add]
+
+
+def has_answered(state: RetrievalState, store: str) -> bool:
+    return store in state["answers"] and not state["answers"][store].failure

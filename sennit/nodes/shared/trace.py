@@ -12,7 +12,7 @@ TRACED_RANKS = 200
 def step(name: str, round_: int, milliseconds: float, update: dict[str, Any]) -> dict[str, Any]:
     """A node's entry. Takes the `note` out of its update."""
     entry = {"node": name, "round": round_, "ms": round(milliseconds, 2), **update.pop("note", {})}
-    if candidates := update.get("candidates"):
+    if candidates := update.get("candidates") or update.get("steered"):
         entry["order"] = [(c.id, c.score) for c in candidates[:TRACED_RANKS]]
     return entry
 

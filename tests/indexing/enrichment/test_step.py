@@ -13,7 +13,7 @@ TOPICS = ("helium", "mooring", "ballast", "weather")
 def situated(memory, **options):
     """The hits that only the model's context can match."""
     found = memory.search("zeppelin", k=50, profile="fast", **options)
-    chunks = memory._home.chunks(hit.id for hit in found.hits).values()
+    chunks = memory._home.catalog.chunks(hit.id for hit in found.hits).values()
     return [chunk for chunk in chunks if "airships: Part of the zeppelin" in chunk.context]
 
 

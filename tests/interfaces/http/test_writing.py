@@ -68,7 +68,7 @@ def test_writes_that_wait_hold_up_neither_searches_nor_feedback(http, memory):
 
 
 def test_status_shows_the_step_that_is_running(http, memory, monkeypatch):
-    embedder, go = memory._home.embedder(memory.status().embedder), []
+    embedder, go = memory._home.models.embedder(memory.status().embedder), []
     embed = embedder.embed
     monkeypatch.setattr(embedder, "embed", lambda texts: eventually(lambda: go) and embed(texts))
     with ThreadPoolExecutor() as pool:

@@ -34,7 +34,16 @@ def pack(shared):
             "q", chosen, (), scope_of(chosen, NOW, UTC), NOW, rarity=dict.fromkeys(words, 1.0)
         )
         hits = [whole_hit(chunk) for chunk in chunks] if hits is None else hits
-        return fit(shared._home, plan, hits, dependencies, {chunk.id: chunk for chunk in chunks})
+        home = shared._home
+        return fit(
+            home.catalog,
+            home.tokens,
+            home.zone,
+            plan,
+            hits,
+            dependencies,
+            {chunk.id: chunk for chunk in chunks},
+        )
 
     return run
 

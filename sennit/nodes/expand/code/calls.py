@@ -30,12 +30,12 @@ class CallGraph:
 
     def entering(self, entities: Sequence[str], *predicates: str) -> list[Edge]:
         where = Criteria(self.lookup.plan.scope, predicates=predicates)
-        edges = self.lookup.home.knowledge.backend.edges_at(entities, where, MAX_EDGES)
+        edges = self.lookup.graph.edges_at(entities, where, MAX_EDGES)
         return [edge for edge in edges if edge.object.id in entities]
 
     def leaving(self, passages: Sequence[str], *predicates: str) -> list[Edge]:
         """In the order of the text."""
-        backend = self.lookup.home.knowledge.backend
+        backend = self.lookup.graph
         edges = backend.edges_in(passages, Criteria(self.lookup.plan.scope, predicates=predicates))
         chunks = self.lookup.chunks(passages)
 
@@ -48,13 +48,13 @@ class CallGraph:
 
     def definitions(self, entities: Iterable[str]) -> dict[str, Chunk]:
         """The chunk in which each begins."""
-        backend, scope = self.lookup.home.knowledge.backend, self.lookup.plan.scope
+        backend, scope = self.lookup.graph, self.lookup.plan.scope
         found = backend.mentions_of(list(dict.fromkeys(entities)), scope, about=True, each=1)
         chunks = self.lookup.chunks(mention.passage for mention in found)
         return {m.entity.id: chunks[m.passage] for m in found if m.passage in chunks}
 
     def _callees(self, entity: str) -> list[Entity]:
-        backend, scope = self.lookup.home.knowledge.backend, self.lookup.plan.scope
+        backend, scope = self.lookup.graph, self.lookup.plan.scope
         parts = backend.mentions_of([entity], scope, about=True, each=MAX_PARTS)
         edges = self.leaving([part.passage for part in parts], "calls")
         # An exception that is made is no step of the flow.

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 
 from sennit.core.cache import Cache
 from sennit.core.types.chunks import Chunk
-from sennit.home import Home
 from sennit.indexing.entities.naming import symbol_key
 from sennit.nodes.shared.state import Plan
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend
 from sennit.stores.ledger import chunks, names
 from sennit.stores.ledger.names import Name, Role
 
@@ -17,14 +18,15 @@ CHARS_PER_TYPO = 6
 MAX_TYPOS = 3
 CACHED_NAME_LISTS = 4
 
-_name_lists: WeakKeyDictionary[Home, Cache[list[str]]] = WeakKeyDictionary()
+_name_lists: WeakKeyDictionary[Catalog, Cache[list[str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
     """One search's view of the code in its scope."""
 
-    home: Home
+    catalog: Catalog
+    graph: Backend
     plan: Plan
     _files: dict[tuple[str, str], list[Chunk]] = field(default_factory=dict)
 
@@ -32,7 +34,7 @@ class Lookup:
         """Each with its group. Case is ignored."""
         if not (keys := sorted(set(map(symbol_key, written)))):
             return []
-        with self.home.ledger.read() as db:
+        with self.catalog.read() as db:
             return [
                 (group, name)
                 for group in self.plan.scope.groups
@@ -42,7 +44,7 @@ class Lookup:
     def file(self, group: str, source: str) -> Sequence[Chunk]:
         """Its code in order, as far as that is in scope."""
         if (group, source) not in self._files:
-            with self.home.ledger.read() as db:
+            with self.catalog.read() as db:
                 ids = chunks.ids(db, group, [source])
             found = sorted(self.chunks(ids).values(), key=lambda chunk: chunk.ordinal)
             self._files[group, source] = found
@@ -50,7 +52,7 @@ class Lookup:
 
     def chunks(self, ids: Iterable[str]) -> dict[str, Chunk]:
         admits = self.plan.scope.admits
-        return {i: c for i, c in self.home.chunks(ids).items() if c.kind == "code" and admits(c)}
+        return {i: c for i, c in self.catalog.chunks(ids).items() if c.kind == "code" and admits(c)}
 
     def respell(self, name: str) -> str | None:
         """The defined name that it is most likely a typo of."""
@@ -64,10 +66,10 @@ class Lookup:
         return best[0] if best else None
 
     def _short_names(self) -> list[str]:
-        cache = _name_lists.setdefault(self.home, Cache(CACHED_NAME_LISTS))
+        cache = _name_lists.setdefault(self.catalog, Cache(CACHED_NAME_LISTS))
         groups = self.plan.scope.groups
         if (known := cache.get((self.plan.revision, groups))) is None:
-            with self.home.ledger.read() as db:
+            with self.catalog.read() as db:
                 known = sorted(
                     k for k in names.keys_with_role(db, groups, "symbol") if "." not in k
                 )

@@ -7,13 +7,14 @@ from dataclasses import replace
 from sennit.code.questions import topic_words
 from sennit.code.roles import code_role
 from sennit.core.types.chunks import Candidate, Chunk, best_first
-from sennit.home import Home
 from sennit.nodes.expand.code import signals
 from sennit.nodes.expand.code.calls import CallGraph
 from sennit.nodes.expand.code.intents import Intents, Pick
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.subjects import Definition, Subject, find_subjects
 from sennit.nodes.shared.state import Plan
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.backend import Backend
 from sennit.text.matching import coverage
 
 GRAPH_SEEDS = 20
@@ -24,24 +25,24 @@ _ORDERED = ("code.frame", "code.flow")
 
 
 def rank_code(
-    home: Home, plan: Plan, pool: list[Candidate], *, graph_is_up: bool
+    catalog: Catalog, graph: Backend, plan: Plan, pool: list[Candidate], *, graph_is_up: bool
 ) -> list[Candidate]:
     found = [candidate for candidate in pool if candidate.chunk.kind == "code"]
     if not (found or plan.code.symbols or plan.code.frames):
         return pool
     prose = [candidate for candidate in pool if candidate.chunk.kind != "code"]
-    lookup = Lookup(home, plan)
-    graph = CallGraph(lookup) if graph_is_up else None
+    lookup = Lookup(catalog, graph, plan)
+    calls = CallGraph(lookup) if graph_is_up else None
     subjects = find_subjects(lookup, found)
     defined = [d.chunk for subject in subjects for d in subject.definitions]
     code = _widened(found, [*defined, *(_named_files(lookup, found) if found else ())])
-    code = _weighed(lookup, graph, code, subjects) if code else code
+    code = _weighed(lookup, calls, code, subjects) if code else code
     if plan.options.intent and not subjects:
         subjects = _implied(code)
     aimed = bool(plan.code.frames or plan.options.intent) or any(s.explicit for s in subjects)
     if not aimed and not found:
         return pool
-    picks = list(Intents(lookup, graph, code, subjects).picks())
+    picks = list(Intents(lookup, calls, code, subjects).picks())
     if aimed:
         code = _picked(plan, _levelled(code, found, prose), picks)
     else:
@@ -110,7 +111,7 @@ def _weighed(
         },
     )
     seeds = [c.id for c in pool[:GRAPH_SEEDS] if not c.chunk.record]
-    mentions = lookup.home.knowledge.backend.mentions_in(seeds) if graph and seeds else []
+    mentions = lookup.graph.mentions_in(seeds) if graph and seeds else []
     return _lifted(
         plan,
         pool,

@@ -6,10 +6,10 @@ from heapq import nlargest
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.events import Event
 from sennit.core.types.filters import facet
-from sennit.home import Home
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior.history import History
 from sennit.stores.behavior.subjects import NOTE_PREFIX, passages_of
+from sennit.stores.catalog import Catalog
 from sennit.text.terms import terms
 
 MIN_COVERAGE = 0.4
@@ -17,14 +17,14 @@ MAX_NOTES = 5
 MAX_CONSIDERED = 100
 
 
-def matching_notes(home: Home, plan: Plan, history: History) -> list[Candidate]:
+def matching_notes(catalog: Catalog, plan: Plan, history: History) -> list[Candidate]:
     shares = {i: share for i, share in history.notes(plan.rarity).items() if share >= MIN_COVERAGE}
     if not shares:
         return []
     matching = (history.events[event_id] for event_id in shares)
     best = nlargest(MAX_CONSIDERED, matching, key=lambda event: (shares[event.id], event.time))
     subjects = {event.id: history.subject_of(event) for event in best}
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         passages = passages_of(db, history, {s for s in subjects.values() if s.is_source})
     found = []
     for event in best:

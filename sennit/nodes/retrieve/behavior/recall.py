@@ -1,64 +1,40 @@
 """What the log has to say about a query."""
 
 import asyncio
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from sennit.core.cache import Cache
-from sennit.core.types.chunks import Candidate, best_first
-from sennit.home import Home
+from sennit.models.chosen import Models
 from sennit.nodes.retrieve.behavior.notes import matching_notes
-from sennit.nodes.retrieve.behavior.verdicts import Verdict, helpful_passages, verdicts_for
-from sennit.nodes.retrieve.behavior.weak_spots import Spot, spots_for
+from sennit.nodes.retrieve.behavior.verdicts import helpful_passages, verdicts_for
+from sennit.nodes.retrieve.behavior.weak_spots import spots_for
 from sennit.nodes.retrieve.node import Store, depth
-from sennit.nodes.shared.state import Lists, Plan
+from sennit.nodes.shared.recalled import Recalled
+from sennit.nodes.shared.state import Answer, Plan
+from sennit.stores.behavior import BehaviorStore
 from sennit.stores.behavior.likeness import PARAPHRASE
-
-SEARCHES_IN_FLIGHT = 64
-
-
-@dataclass(frozen=True, slots=True)
-class Recalled:
-    groups: list[str] = field(default_factory=list)
-    """Those of the search's groups that have any events."""
-    verdicts: list[Verdict] = field(default_factory=list)
-    helpful: list[Candidate] = field(default_factory=list)
-    notes: list[Candidate] = field(default_factory=list)
-    spots: list[Spot] = field(default_factory=list)
-
-    @property
-    def candidates(self) -> list[Candidate]:
-        best: dict[str, Candidate] = {}
-        for found in best_first([*self.helpful, *self.notes, *(s.found for s in self.spots)]):
-            best.setdefault(found.id, found)
-        return list(best.values())
+from sennit.stores.catalog import Catalog
 
 
-_recent: Cache[tuple[Plan, Recalled]] = Cache(SEARCHES_IN_FLIGHT)
-"""The branch and `steer` ask about the same plan. It is held so that its id stays its own."""
-
-
-def recall(home: Home, plan: Plan) -> Recalled:
-    if known := _recent.get(id(plan)):
-        return known[1]
+def recall(behavior: BehaviorStore, catalog: Catalog, models: Models, plan: Plan) -> Recalled:
     found = Recalled()
     for group in dict.fromkeys(plan.scope.groups):
-        with home.behavior.history(group, plan.revision) as history:
+        with behavior.history(group, plan.revision) as history:
             if not history.events:
                 continue
             found.groups.append(group)
-            found.notes.extend(matching_notes(home, plan, history))
-            found.spots.extend(spots_for(home, plan, history))
-        found.verdicts.extend(verdicts_for(home, plan, group))
-    found.helpful.extend(helpful_passages(home, plan, found.verdicts))
-    _recent.put(id(plan), (plan, found))
+            found.notes.extend(matching_notes(catalog, plan, history))
+            found.spots.extend(spots_for(catalog, plan, history))
+        found.verdicts.extend(verdicts_for(behavior, models, plan, group))
+    found.helpful.extend(helpful_passages(behavior, catalog, models, plan, found.verdicts))
     return found
 
 
-async def _search(home: Home, plan: Plan) -> Lists:
-    found = await asyncio.to_thread(recall, home, plan)
-    if len(plan.stores) > 1:  # `steer` applies hints, where they cannot displace the best hits.
-        found = replace(found, helpful=[c for c in found.helpful if c.score >= PARAPHRASE])
-    return {"behavior": found.candidates[: depth(plan)]}
+def behavior_store(behavior: BehaviorStore, catalog: Catalog, models: Models) -> Store:
+    async def search(plan: Plan) -> Answer:
+        listed = found = await asyncio.to_thread(recall, behavior, catalog, models, plan)
+        if len(plan.stores) > 1:  # `steer` applies hints, where they cannot displace the best hits.
+            listed = replace(found, helpful=[c for c in found.helpful if c.score >= PARAPHRASE])
+        lists = {"behavior": listed.candidates[: depth(plan)]}
+        return Answer(lists, recalled=found if found.groups else None)
 
-
-BEHAVIOR = Store("behavior", _search)
+    return Store(search)

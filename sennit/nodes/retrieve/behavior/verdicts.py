@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from heapq import nlargest
 
-from sennit.core.ids import digest
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.events import Event
-from sennit.home import Home
+from sennit.models.chosen import Models
+from sennit.nodes.shared.recalled import Verdict
 from sennit.nodes.shared.state import Plan
+from sennit.stores.behavior import BehaviorStore
 from sennit.stores.behavior.history import Subject
 from sennit.stores.behavior.likeness import PARAPHRASE, likeness
 from sennit.stores.behavior.questions import Embedding
 from sennit.stores.behavior.subjects import passages_of
+from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import vectors
 from sennit.text.matching import coverage
 
@@ -29,31 +29,10 @@ HINTS = {"helpful": 1.0, "used": 0.4, "unhelpful": -0.1}
 """What an event for a related query counts. That a source failed another question says little."""
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    group: str
-    subject: Subject
-    chunk: str | None
-    """The digest of the one passage that it is about."""
-    strength: float
-    """From -1 to 1."""
-    time: datetime
-
-    @property
-    def explicit(self) -> bool:
-        """The user said so, for this very question or a paraphrase."""
-        return abs(self.strength) >= PARAPHRASE
-
-    def covers(self, chunk: Chunk) -> bool:
-        if chunk.group != self.group or self.chunk not in {None, digest(chunk.text)}:
-            return False
-        return self.subject == Subject(chunk.source)
-
-
-def verdicts_for(home: Home, plan: Plan, group: str) -> list[Verdict]:
-    alike = _similar_queries(home, plan, group)
+def verdicts_for(behavior: BehaviorStore, models: Models, plan: Plan, group: str) -> list[Verdict]:
+    alike = _similar_queries(behavior, models, plan, group)
     said: defaultdict[Subject, list[tuple[Event, float]]] = defaultdict(list)
-    with home.behavior.history(group, plan.revision) as history:
+    with behavior.history(group, plan.revision) as history:
         for query, likeness_ in alike.items():
             for event in history.questions.events.get(query, ()):
                 said[history.subject_of(event)].append((event, likeness_))
@@ -61,7 +40,13 @@ def verdicts_for(home: Home, plan: Plan, group: str) -> list[Verdict]:
     return [verdict for verdict in found if abs(verdict.strength) >= MIN_STRENGTH]
 
 
-def helpful_passages(home: Home, plan: Plan, verdicts: Sequence[Verdict]) -> list[Candidate]:
+def helpful_passages(
+    behavior: BehaviorStore,
+    catalog: Catalog,
+    models: Models,
+    plan: Plan,
+    verdicts: Sequence[Verdict],
+) -> list[Candidate]:
     """For each source that helped, the passage that was named, or else the one that fits best."""
     good = (verdict for verdict in verdicts if verdict.strength > 0)
     best = nlargest(MAX_SUBJECTS, good, key=lambda verdict: (verdict.strength, verdict.time))
@@ -69,14 +54,14 @@ def helpful_passages(home: Home, plan: Plan, verdicts: Sequence[Verdict]) -> lis
     found = []
     for group in dict.fromkeys(verdict.group for verdict in best):
         ours = [verdict for verdict in best if verdict.group == group]
-        with home.behavior.history(group, plan.revision) as history, home.ledger.read() as db:
+        with behavior.history(group, plan.revision) as history, catalog.read() as db:
             passages = passages_of(db, history, {verdict.subject for verdict in ours})
         for verdict in ours:
             visible = [c for c in passages[verdict.subject] if plan.scope.admits(c)]
             named = [c for c in visible if verdict.chunk and verdict.covers(c)]
             left = named or [c for c in visible if not any(v.covers(c) for v in refused)]
             if left:
-                chunk = _fittest(home, plan, left)
+                chunk = _fittest(catalog, models, plan, left)
                 found.append(Candidate(chunk.id, verdict.strength, chunk))
     return found
 
@@ -99,35 +84,39 @@ def _weighed(group: str, subject: Subject, said: Sequence[tuple[Event, float]]) 
     return [Verdict(group, subject, event.chunk, strength, event.time)]
 
 
-def _similar_queries(home: Home, plan: Plan, group: str) -> dict[str, float]:
-    with home.behavior.history(group, plan.revision) as history:
+def _similar_queries(
+    behavior: BehaviorStore, models: Models, plan: Plan, group: str
+) -> dict[str, float]:
+    with behavior.history(group, plan.revision) as history:
         if not history.questions.events:
             return {}
         by_words = history.questions.sharing_words(plan.text, SHORT_LIST)
         if plan.text in history.questions.events:
             by_words.append(plan.text)
-    cosines = _cosines(home, plan, group, by_words)
+    cosines = _cosines(behavior, models, plan, group, by_words)
     unknown = plan.rarity.keys() - plan.frequency.keys()
     scores = {q: likeness(plan.text, q, cosines.get(q), unknown) for q in (*by_words, *cosines)}
     return {query: score for query, score in scores.items() if score}
 
 
-def _cosines(home: Home, plan: Plan, group: str, by_words: Sequence[str]) -> Mapping[str, float]:
+def _cosines(
+    behavior: BehaviorStore, models: Models, plan: Plan, group: str, by_words: Sequence[str]
+) -> Mapping[str, float]:
     """For those past queries and the nearest ones, where the model can read both sides."""
-    space, store = plan.space, home.behavior
+    space = plan.space
     if space is None or plan.readable_share < MIN_READABLE_SHARE:
         return {}
-    using = Embedding(space.model, partial(home.query_vector, space.name))
-    if (floor := store.floor(using)) is None:
+    using = Embedding(space.model, partial(models.query_vector, space.name))
+    if (floor := behavior.floor(using)) is None:
         return {}
-    vector, readable_share = using.embed(plan.text), home.embedder(space.name).readable_share
-    with store.history(group, plan.revision) as history:
+    vector, readable_share = using.embed(plan.text), models.embedder(space.name).readable_share
+    with behavior.history(group, plan.revision) as history:
         matrix = history.questions.matrix(
-            space.model, partial(store.stored_vectors, group, space.model)
+            space.model, partial(behavior.stored_vectors, group, space.model)
         )
         missing = [query for query in by_words if query not in matrix]
     # After a change of model, past queries are embedded again as searches come to need them.
-    made = store.embed(group, missing[:EMBEDDED_PER_SEARCH], using) if missing else {}
+    made = behavior.embed(group, missing[:EMBEDDED_PER_SEARCH], using) if missing else {}
     with history.lock:
         matrix.add({q: v for q, v in made.items() if q in history.questions.events})
         found = {
@@ -140,11 +129,11 @@ def _cosines(home: Home, plan: Plan, group: str, by_words: Sequence[str]) -> Map
     }
 
 
-def _fittest(home: Home, plan: Plan, chunks: Sequence[Chunk]) -> Chunk:
+def _fittest(catalog: Catalog, models: Models, plan: Plan, chunks: Sequence[Chunk]) -> Chunk:
     cosines = {}
     if plan.space and len(chunks) > 1:
-        vector = home.query_vector(plan.space.name, plan.text)
-        with home.ledger.read() as db:
+        vector = models.query_vector(plan.space.name, plan.text)
+        with catalog.read() as db:
             known = vectors.get(db, plan.space.model, (chunk.vector_key for chunk in chunks))
         cosines = {
             key: float(theirs @ vector) * plan.readable_share for key, theirs in known.items()

@@ -1,19 +1,20 @@
 """The weak or due concepts that a query asks for, or names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from heapq import nlargest
 
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.periods import Period
-from sennit.home import Home
 from sennit.nodes.plan.study_questions import StudyQuestion, study_question
 from sennit.nodes.retrieve.behavior.notes import standalone
+from sennit.nodes.shared.recalled import Spot
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.strength import weakness
 from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of
+from sennit.stores.catalog import Catalog
 from sennit.stores.ledger.statements import batches
 from sennit.text.matching import coverage, share
 from sennit.text.names import query_words
@@ -28,24 +29,18 @@ MAX_NAME_WORDS = 8
 MAX_CONSIDERED = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class Spot:
-    concept: str
-    found: Candidate
-
-
-def spots_for(home: Home, plan: Plan, history: History) -> list[Spot]:
+def spots_for(catalog: Catalog, plan: Plan, history: History) -> list[Spot]:
     if not history.has_studied:
         return []
     ask = study_question(plan)
-    subjects = history.studied() if ask else _named(home, plan, history)
+    subjects = history.studied() if ask else _named(catalog, plan, history)
     period = studied_in(plan, ask)
     weak = {s: level for s in subjects if (level := weakness(history, s, plan.now, period))}
     weakest = nlargest(MAX_CONSIDERED, weak, key=lambda subject: (weak[subject], subject.key))
     spots: list[Spot] = []
     # Passages are loaded a few at a time, since the first few usually fill the result.
     for part in batches(weakest, max(plan.options.k, 20)):
-        with home.ledger.read() as db:
+        with catalog.read() as db:
             passages = passages_of(db, history, part)
         found = (_spot(plan, ask, history, s, weak[s], passages[s]) for s in part)
         spots += filter(None, found)
@@ -63,7 +58,7 @@ def studied_in(plan: Plan, ask: StudyQuestion | None) -> Period | None:
     return None if looks_ahead and ask.about_reviews else period
 
 
-def _named(home: Home, plan: Plan, history: History) -> dict[Subject, None]:
+def _named(catalog: Catalog, plan: Plan, history: History) -> dict[Subject, None]:
     found = query_words(plan.text)
     phrases = {
         " ".join(word.key for word in found[start:end]): plan.text[
@@ -72,7 +67,7 @@ def _named(home: Home, plan: Plan, history: History) -> dict[Subject, None]:
         for start in range(len(found))
         for end in range(start + 1, min(start + MAX_NAME_WORDS, len(found)) + 1)
     }
-    with home.ledger.read() as db:
+    with catalog.read() as db:
         pages = pages_of(db, history.group, phrases)
     concepts = (history.concept(key) for key in phrases if key in history.concepts)
     return dict.fromkeys([*map(Subject, pages.values()), *concepts])
