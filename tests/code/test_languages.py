@@ -3,7 +3,6 @@ import pytest
 from sennit.code.language import Grammar, Language, Rules
 from sennit.code.languages import LANGUAGES, any_of, languages_of
 from sennit.code.parsing import guess_code
-from sennit.code.roles import code_role
 from sennit.code.tracebacks import Frame, read_frames
 from sennit.core.types.sources import Import
 
@@ -55,8 +54,12 @@ def test_a_registered_language_is_parsed_resolved_and_given_roles(memory, folder
     ]
     # Only the toy's own rule for imports tells the two definitions apart.
     assert [hit.source for hit in result.dependencies] == ["kitchen/shelf/dough.toy"]
-    roles = {name: code_role(f"kitchen/{name}", text) for name, text in files.items()}
-    assert [name for name, role in roles.items() if role == "test"] == ["taste_bread.toy"]
+    hits = [*result.hits, *memory.search("`nibble`", k=1).hits]
+    stored = memory._home.chunks(hit.id for hit in hits).values()
+    assert {chunk.source: chunk.role for chunk in stored} == {
+        "kitchen/bread.toy": "source",
+        "kitchen/taste_bread.toy": "test",
+    }
 
 
 @pytest.mark.usefixtures("toy")
