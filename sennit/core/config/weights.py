@@ -1,4 +1,4 @@
-"""Every number that ranking can be tuned by. `sennit tune` fits them to a labelled set."""
+"""What each kind of evidence counts for. `sennit tune` fits those that name a signal."""
 
 from pydantic import Field, NonNegativeFloat
 
@@ -40,6 +40,16 @@ class CodeWeights(Frozen):
     """It is a step of the call chain that the query is about."""
     frame: NonNegativeFloat = 4.0
     """A pasted traceback points at it."""
+    unasked: NonNegativeFloat = 0.6
+    """The share taken off other code when the query asks for usages, steps or frames."""
+    other_case: NonNegativeFloat = 0.6
+    """The share that a definition keeps if the query spells its name in another case."""
+    other_owner: NonNegativeFloat = 0.7
+    """Likewise for a member whose owner the query does not give, or gives differently."""
+    private_twin: NonNegativeFloat = 0.75
+    """Likewise for `_parse` or `$parse` when the query says `parse`."""
+    needed: NonNegativeFloat = 0.5
+    """The share of a hit's score that a definition which it needs is given."""
 
 
 class BehaviorWeights(Frozen):
@@ -53,6 +63,19 @@ class BehaviorWeights(Frozen):
     """What being weak or due adds, likewise, when a search is after weak spots."""
     unhelpful: NonNegativeFloat = 1.0
     """The share of the best score that a hit loses if it did not help for this question."""
+    named_spot: NonNegativeFloat = 0.3
+    """The most that a weak spot scores when an ordinary query happens to name it."""
+
+
+class QuoteWeights(Frozen):
+    """For the sentences that `ask` quotes. Holding the whole query is worth 1."""
+
+    rank: NonNegativeFloat = 0.15
+    """Taken off for each place down the hits."""
+    own_words: NonNegativeFloat = 0.25
+    """A sentence is read together with its titles. This is the bonus for what it says itself."""
+    cross_encoder: NonNegativeFloat = 0.25
+    """For each unit of the cross-encoder's log-odds."""
 
 
 class Weights(Frozen):
@@ -100,5 +123,14 @@ class Weights(Frozen):
     """In `precise`: its verdict on a turn read after the one before, and on its conversation."""
     repeats: NonNegativeFloat = 0.15
     """The share of its score that is taken off for each better hit from the same source."""
+    next_hop: NonNegativeFloat = 0.85
+    """The share of its pull that a passage passes on to the next hop."""
+    cross_encoder_on_code: NonNegativeFloat = 0.2
+    """The share of its weight that a preset's cross-encoder keeps when it is made to read code."""
+    pair_terms: NonNegativeFloat = 0.6
+    """Within `pairs`: the query's terms that only the partner holds."""
+    exchange_conversation: NonNegativeFloat = 0.6
+    """Within `exchanges`: the best verdict in the turn's conversation."""
     code: CodeWeights = CodeWeights()
     use: BehaviorWeights = BehaviorWeights()
+    quotes: QuoteWeights = QuoteWeights()

@@ -134,10 +134,12 @@ def _quote(
     try:
         if reranks:
             check_region(models.settings, options.group, models.reranker.id)
-        quotes = best_quotes(query, hits, models.reranker if reranks else None)
+        quotes = best_quotes(
+            query, hits, models.reranker if reranks else None, options.weights.quotes
+        )
     except ModelError as error:
         reply.warnings.append(f"the quotes were chosen without the cross-encoder: {error}")
-        quotes = best_quotes(query, hits, None)
+        quotes = best_quotes(query, hits, None, options.weights.quotes)
     if quotes:
         reply.say(_LLM_FAILED if models.chat else _NO_LLM)
     for quote in quotes:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-FENCE_TICKS = 3
+FENCE_TICKS = 3  # As Markdown has it.
 
 _NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;，、]\s?\d{1,3})*"
 MARKER = re.compile(rf"( *)[\[【]({_NUMBERS})[\]】]")

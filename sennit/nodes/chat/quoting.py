@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from sennit.core.config.weights import QuoteWeights
 from sennit.core.types.results import Hit
 from sennit.models.protocols import Reranker
 from sennit.nodes.chat.citations import FENCE_TICKS, MARKER
@@ -11,17 +12,11 @@ from sennit.text.matching import best_window, share
 from sennit.text.sentences import sentences
 from sennit.text.terms import query_terms, terms
 
-MAX_HITS = 5
-MAX_QUOTES = 3
-MAX_QUOTE_CHARS = 500
-SHORTLIST = 24
-MIN_READABLE_SHARE = 0.8
-RANK_COST = 0.15
-"""What each place down the hits takes from a sentence's share of the query."""
-OWN_WORDS = 0.25
-"""A sentence is read together with its titles. This is the bonus for what it says itself."""
-ODDS_PER_SHARE = 4.0
-"""The cross-encoder's log-odds that are worth as much as matching the whole query."""
+MAX_HITS = 5  # Sentences of lower hits seldom win.
+MAX_QUOTES = 3  # An answer is read at a glance.
+MAX_QUOTE_CHARS = 500  # Likewise.
+SHORTLIST = 24  # Bounds the cross-encoder's time.
+MIN_READABLE_SHARE = 0.8  # Below this, its verdict on a sentence is noise.
 MARGIN = 0.6
 """How far behind the best sentence another may be."""
 
@@ -49,7 +44,9 @@ class Quote:
         return f"> {speaker}{text} [{self.hit.citation}]"
 
 
-def best_quotes(query: str, hits: Sequence[Hit], reranker: Reranker | None) -> list[Quote]:
+def best_quotes(
+    query: str, hits: Sequence[Hit], reranker: Reranker | None, weights: QuoteWeights
+) -> list[Quote]:
     wanted = query_terms(query)
     found = [
         (Quote(hit, text), rank, set(terms(text)))
@@ -57,11 +54,15 @@ def best_quotes(query: str, hits: Sequence[Hit], reranker: Reranker | None) -> l
         for text in _excerpts(hit, wanted)
     ]
     rarity = {term: 1 / (1 + sum(term in held for *_, held in found)) ** 0.5 for term in wanted}
-    scored = [(_match(rarity, q.hit, held) - RANK_COST * rank, q) for q, rank, held in found]
+    scored = [
+        (_match(weights, rarity, q.hit, held) - weights.rank * rank, q) for q, rank, held in found
+    ]
     scored = sorted(scored, key=lambda pair: -pair[0])[:SHORTLIST]
     if scored and reranker and reranker.readable_share(query) >= MIN_READABLE_SHARE:
         odds = reranker.score(query, [f"{q.hit.title}: {q.text}" for _, q in scored])
-        scored = [(s + o / ODDS_PER_SHARE, q) for (s, q), o in zip(scored, odds, strict=True)]
+        scored = [
+            (s + o * weights.cross_encoder, q) for (s, q), o in zip(scored, odds, strict=True)
+        ]
         scored.sort(key=lambda pair: -pair[0])
     distinct: dict[str, Quote] = {}
     for score, quote in scored:
@@ -70,9 +71,9 @@ def best_quotes(query: str, hits: Sequence[Hit], reranker: Reranker | None) -> l
     return list(distinct.values())[:MAX_QUOTES]
 
 
-def _match(rarity: Mapping[str, float], hit: Hit, held: set[str]) -> float:
+def _match(weights: QuoteWeights, rarity: Mapping[str, float], hit: Hit, held: set[str]) -> float:
     titles = terms(" ".join((hit.title, *hit.headings)))
-    return share(rarity, held.union(titles)) + OWN_WORDS * share(rarity, held)
+    return share(rarity, held.union(titles)) + weights.own_words * share(rarity, held)
 
 
 def _excerpts(hit: Hit, wanted: Sequence[str]) -> list[str]:

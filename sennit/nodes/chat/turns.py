@@ -11,7 +11,7 @@ from sennit.core.ids import digest
 from sennit.models.protocols import Message
 from sennit.nodes.chat.citations import uncited
 
-MAX_EXCLUDED_TURNS = 100
+MAX_EXCLUDED_TURNS = 100  # Each is one more test in every store's filter.
 
 
 def turns_of(messages: Iterable[BaseMessage]) -> list[Message]:

@@ -18,19 +18,18 @@ from sennit.text.matching import held, share
 from sennit.text.sentences import sentence_spans
 from sennit.text.terms import terms
 
-FIRST_SEEDS = 6
-LATER_SEEDS = 3
-MIN_PULL = 0.08
-MIN_STRENGTH = 0.02
-MAX_STEPS = 30
-PASSAGES_PER_PAGE = 3
-MAX_BACKLINKS = 30
+FIRST_SEEDS = 6  # Hits that the first hop leaves from: each costs a read of the graph.
+LATER_SEEDS = 3  # Fewer, as each hop is less sure.
+MIN_PULL = 0.08  # A weaker seed could lift nothing into view.
+MIN_STRENGTH = 0.02  # A weaker step explains no hit.
+MAX_STEPS = 30  # To passages outside the pool, which must be loaded.
+PASSAGES_PER_PAGE = 3  # A page says what it is about in its opening.
+MAX_BACKLINKS = 30  # A page with more is a hub.
 MAX_SHARED = 12
 """An entity that more passages mention ties none of them to another."""
 USUAL_LINKS = 8
 """A hit with more links than this divides its pull among them."""
-DECAY = 0.85
-MAX_BRIDGE_CHARS = 240
+MAX_BRIDGE_CHARS = 240  # The cross-encoder reads it with the passage.
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +150,9 @@ class _Walk:
                 self._best[end] = strength
                 self._record_path(step)
             if step.link:
-                reached[end] = max(reached.get(end, 0.0), DECAY * min(1.0, step.link + gained / 2))
+                reached[end] = max(
+                    reached.get(end, 0.0), weights.next_hop * min(1.0, step.link + gained / 2)
+                )
         # A passage that was loaded and then earned nothing is no candidate.
         for chunk in chunks.keys() - self._best.keys() - reached.keys():
             del self.candidates[chunk]

@@ -12,7 +12,7 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
 from sennit.text.matching import held
 
-NEIGHBOR_SEEDS = 12
+NEIGHBOR_SEEDS = 12  # The neighbours of lower hits cannot reach a top ten.
 
 
 def expand(state: RetrievalState, catalog: Catalog, graph: Backend) -> Update:

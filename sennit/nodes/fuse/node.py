@@ -15,7 +15,7 @@ from sennit.text.matching import coverage
 
 ABSOLUTE = frozenset({"entities", "behavior"})
 """Lists whose scores already run from 0 to 1. Scaling would make their best always look certain."""
-SUFFICIENT_COVERAGE = 0.8
+SUFFICIENT_COVERAGE = 0.8  # One hit holds nearly all of the query, so the next tier can add little.
 
 
 def rrf(state: RetrievalState, catalog: Catalog) -> Update:

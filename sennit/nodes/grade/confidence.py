@@ -2,39 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sennit.core.types.chunks import Candidate
+from sennit.models.fitted import MINILM
 from sennit.nodes.shared.state import Plan
 from sennit.text.matching import held, share
 
-JUDGED = 3
+JUDGED = 3  # An answer seldom spans more hits.
 FOUND_FROM = 0.1
 """Low, because wrongly saying that nothing is there costs more than offering a weak hit."""
-TYPICAL_COSINE = 0.5
-"""Stands in where there are no vectors, or the model cannot read the query."""
 RESOLVED_NAME = 0.9
 """For code that was found by the name in the query. Its other words only say what to do."""
-AGREED_COSINE = 0.45
 _RESOLVED = {f"code.{s}" for s in ("definition", "usage", "implementation", "flow", "frame")}
-
-
-@dataclass(frozen=True, slots=True)
-class _Fit:
-    """A logistic fit that tells answerable queries from those whose answers were removed or that
-    are off topic. `benchmarks/confidence.py` measures it."""
-
-    bias: float
-    together: float
-    """The share of the query that the best hits hold between them."""
-    alone: float
-    """The most that one of them holds."""
-    cosine: float
-    odds: float = 0.0
-
-
-_FIRST_STAGE = _Fit(bias=-6.4, together=2.2, alone=3.0, cosine=6.5)
-_RERANKED = _Fit(bias=-4.3, together=1.3, alone=3.0, cosine=3.2, odds=0.21)
 
 
 def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
@@ -50,12 +29,12 @@ def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
     alone = max(share(plan.topic, terms) for terms in found)
     cosines = [c.evidence["vectors"].score for c in ranking if "vectors" in c.evidence]
     trust = plan.readable_share**2 if cosines else 0.0
-    guess = TYPICAL_COSINE * min(1.0, 2 * alone)
+    guess = MINILM.typical_cosine * min(1.0, 2 * alone)
     cosine = trust * max(cosines, default=0.0) + (1 - trust) * guess
     if plan.other_script_share > 0.5 and trust > 0.5:
         together = alone = cosine  # In another language, missing words say nothing.
     odds = [c.odds for c in best if c.odds is not None and c.chunk.kind != "code" and trust > 0.5]
-    fit = _RERANKED if odds else _FIRST_STAGE
+    fit = MINILM.reranked if odds else MINILM.first_stage
     logit = fit.bias + fit.together * together + fit.alone * alone + fit.cosine * cosine
     logit += fit.odds * max(odds, default=0.0)
     return max(1 / (1 + math.exp(-logit)), known_relevance(ranking))
@@ -71,7 +50,9 @@ def is_found(plan: Plan, ranking: Sequence[Candidate], confidence: float) -> boo
 
 def _is_agreed_on(candidate: Candidate) -> bool:
     near = candidate.evidence.get("vectors")
-    return "keywords" in candidate.evidence and near is not None and near.score >= AGREED_COSINE
+    return (
+        "keywords" in candidate.evidence and near is not None and near.score >= MINILM.agreed_cosine
+    )
 
 
 def known_relevance(ranking: Sequence[Candidate]) -> float:

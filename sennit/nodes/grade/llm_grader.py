@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sennit.models.fencing import IS_DATA, fenced
 from sennit.models.protocols import ChatModel, Message, Prompt
 
-MAX_HITS = 10
-MAX_HIT_CHARS = 1500
-MAX_NEXT_QUERIES = 3
-MAX_NEXT_QUERY_CHARS = 500
-MAX_REPLY_TOKENS = 400
+MAX_HITS = 10  # A top ten; each is paid for in every round.
+MAX_HIT_CHARS = 1500  # A whole chunk.
+MAX_NEXT_QUERIES = 3  # More than there are rounds would be wasted.
+MAX_NEXT_QUERY_CHARS = 500  # Room for a long question.
+MAX_REPLY_TOKENS = 400  # Room for those queries.
 
 _SYSTEM = f"""You grade the results of a search over someone's notes, conversations and code.
 - sufficient: whether the passages hold everything needed to answer the query, in all its parts.

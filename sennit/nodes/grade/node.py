@@ -11,8 +11,8 @@ from sennit.nodes.grade.llm_grader import judge
 from sennit.nodes.shared.state import RetrievalState, Retry, Update
 from sennit.stores.catalog import Catalog
 
-PRECISE_ROUNDS = 3
-TRUSTED = 0.95
+PRECISE_ROUNDS = 3  # The query, and the two halves of a compound one.
+TRUSTED = 0.95  # A round that is trusted this much asks the same thing, so it may add confidence.
 
 
 def grade(state: RetrievalState, catalog: Catalog, models: Models) -> Update:

@@ -19,12 +19,12 @@ OUTLINE_SHARE = 0.25
 """Held back from the better hits, at most, so that the signatures of the others fit."""
 SIGNATURE_TOKENS = 35
 """About what a signature costs with its header."""
-FULL_ENOUGH = 0.85
-MIN_EXCERPT_TOKENS = 16
-SELF_CONTAINED_CHARS = 200
-MIN_RUN_TOKENS = 8
-ASCII_CHARS_PER_TOKEN = 4
-TOKENS_PER_OTHER_CHAR = 2
+FULL_ENOUGH = 0.85  # What is left above this buys only scraps.
+MIN_EXCERPT_TOKENS = 16  # A shorter cut is not worth its header.
+SELF_CONTAINED_CHARS = 200  # A longer text means the same wherever it stands.
+MIN_RUN_TOKENS = 8  # A header and a word.
+ASCII_CHARS_PER_TOKEN = 4  # These two only guess whether counting is needed.
+TOKENS_PER_OTHER_CHAR = 2  # As for Chinese.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,8 +14,8 @@ from sennit.core.types.results import Hit
 from sennit.core.types.sources import Fact
 from sennit.text.terms import fold
 
-MAX_LABEL_CHARS = 80
-MAX_COPIES = 3
+MAX_LABEL_CHARS = 80  # Headers are paid for from the budget.
+MAX_COPIES = 3  # Likewise.
 BETWEEN_RUNS = "\n\n"
 
 _LIKE_A_HEADER = re.compile(

@@ -15,9 +15,8 @@ from sennit.stores.knowledge.backend import Backend, Edge
 
 STRONG = 0.7
 """A strong hit has this share of the best score."""
-MAX_STRONG = 3
-PER_HIT = 3
-DEPENDENCY_SHARE = 0.5
+MAX_STRONG = 3  # Dependencies of more hits would crowd out the hits.
+PER_HIT = 3  # Likewise.
 _NEED = {"INHERITS": 1.0, "CALLS": 0.8, "USES": 0.4}
 
 
@@ -42,7 +41,7 @@ def dependencies_of(
         for entity in islice(fresh, PER_HIT):
             chunk = chunks[entity.id]
             taken.add(chunk.id)
-            hit = whole_hit(chunk, DEPENDENCY_SHARE * user.score, [GRAPH])
+            hit = whole_hit(chunk, plan.options.weights.code.needed * user.score, [GRAPH])
             symbol = next((s for s in chunk.symbols if s.qualified == entity.name), hit.symbol)
             found.append(replace(hit, symbol=symbol, dependency_of=user.id))
     return found

@@ -12,10 +12,10 @@ from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
 
 LEVELS: tuple[Disclosure, ...] = ("full_code", "signature_doc", "signature")
-MAX_SIGNATURES = 6
-MAX_DOC_CHARS = 300
-MAX_LINE_CHARS = 160
-MAX_SITES = 3
+MAX_SIGNATURES = 6  # These four keep a short form far cheaper than the code.
+MAX_DOC_CHARS = 300  # A summary.
+MAX_LINE_CHARS = 160  # Longer lines are data.
+MAX_SITES = 3  # Enough to show how it is used.
 _INDENT = "    "
 
 

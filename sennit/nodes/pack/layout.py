@@ -12,11 +12,11 @@ from sennit.nodes.shared.state import Plan
 from sennit.text.matching import best_window
 from sennit.text.terms import fold
 
-CACHED_COUNTS = 4096
+CACHED_COUNTS = 4096  # The pieces of a few hundred contexts.
 ELLIPSIS = "…"
 FULL_WINDOW = 0.8
 """A window of whole sentences that fills less of its room is widened into the next sentence."""
-_CUT_ATTEMPTS = 6
+_CUT_ATTEMPTS = 6  # Each shrinks the cut in proportion, so few are ever needed.
 
 
 @lru_cache(maxsize=CACHED_COUNTS)

@@ -9,11 +9,9 @@ from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
 from sennit.text.matching import best_window
 
-READ = 50
-TURN_CHARS = 450
-PROMPT_CHARS = 200
-CONVERSATION_SHARE = 0.6
-"""What the best verdict in a turn's conversation counts for, beside the verdict on its exchange."""
+READ = 50  # These three bound the cross-encoder's time.
+TURN_CHARS = 450  # As for any passage.
+PROMPT_CHARS = 200  # Enough to tell what was asked.
 
 
 def read_as_exchanges(
@@ -43,7 +41,9 @@ def read_as_exchanges(
         best[turn.chunk.family] = max(alone, best.get(turn.chunk.family, alone))
 
     def standing(turn: Candidate) -> float:
-        verdict = odds[turn.id] + CONVERSATION_SHARE * best[turn.chunk.family]
+        verdict = (
+            odds[turn.id] + plan.options.weights.exchange_conversation * best[turn.chunk.family]
+        )
         return turn.score + weight * verdict / ODDS_SPAN
 
     order = sorted(turns.values(), key=standing, reverse=True)

@@ -16,14 +16,13 @@ from sennit.nodes.retrieve.node import PRECISE_DEPTH_PER_HIT
 from sennit.nodes.shared.state import Plan, RetrievalState, Update
 from sennit.stores.catalog import Catalog
 
-SHORT_LIST = 24
+SHORT_LIST = 24  # Lower hits seldom rise into view.
 SHORT_LIST_CHARS = 5000
 """The model's time grows with the text, so a short list holds many turns or a few passages."""
-WINDOW_CHARS = 450
-MIN_READABLE_SHARE = 0.5
-JUDGED = 5
-KEPT_FROM_RETRY = 3
-WEIGHT_ON_CODE = 0.2
+WINDOW_CHARS = 450  # The best few sentences; the model's time grows with each.
+MIN_READABLE_SHARE = 0.5  # Below this its verdict is noise.
+JUDGED = 5  # Hits that tell whether a search is about code.
+KEPT_FROM_RETRY = 3  # More would push out the answers to the query as it was asked.
 
 
 def rerank(state: RetrievalState, catalog: Catalog, models: Models) -> Update:
@@ -95,7 +94,7 @@ def _why_not(models: Models, plan: Plan, pool: Sequence[Candidate]) -> str | Non
 def _competence(models: Models, plan: Plan, pool: Sequence[Candidate]) -> float:
     """A model that is made to read what it cannot gets little say."""
     return models.reranker.readable_share(plan.text) ** 2 * (
-        WEIGHT_ON_CODE if _misreads_code(models, pool) else 1
+        plan.options.weights.cross_encoder_on_code if _misreads_code(models, pool) else 1
     )
 
 

@@ -12,11 +12,9 @@ from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, excerpt
 from sennit.nodes.shared.state import Plan
 from sennit.text.matching import held, share
 
-PAIRED = 10
-WINDOW_CHARS = 200
-MIN_MISSING = 0.1
-NEW_TERMS = 0.6
-"""What the query's terms that only the partner holds count for, beside the model's verdict."""
+PAIRED = 10  # Each pair is one more reading.
+WINDOW_CHARS = 200  # A pair costs about what one passage does.
+MIN_MISSING = 0.1  # A best hit that lacks less of the query needs no partner.
 
 
 def read_in_pairs(
@@ -32,7 +30,8 @@ def read_in_pairs(
         plan.text, [f"{first} {other}" for other in others], plan.scope.groups
     )
     values = [
-        value / ODDS_SPAN + NEW_TERMS * share(plan.topic, held(plan.topic, c.chunk) & missing)
+        value / ODDS_SPAN
+        + plan.options.weights.pair_terms * share(plan.topic, held(plan.topic, c.chunk) & missing)
         for c, value in zip(partners, odds, strict=True)
     ]
     # The best hit is half of every pair.

@@ -17,9 +17,9 @@ from sennit.text.matching import coverage
 
 RELEVANT_SHARE = 0.5
 """Use lifts only what has this share of the best score, and some word of the query."""
-VERBATIM = 0.9
-MARGIN = 0.001
-KEPT_FROM_HINTS = 2
+VERBATIM = 0.9  # A hit that holds this much of the query is about those very words.
+MARGIN = 0.001  # Enough to settle an order.
+KEPT_FROM_HINTS = 2  # The places that only the query itself can win.
 
 Pool = dict[str, Candidate]
 

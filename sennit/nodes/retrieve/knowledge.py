@@ -13,13 +13,13 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
 from sennit.stores.knowledge.store import GraphQuery, KnowledgeStore
 
-LEADING_POSTINGS = 2000
+LEADING_POSTINGS = 2000  # Where the graph is all that the caller asked for.
 SUPPORTING_POSTINGS = 300
 """The graph's BM25 gets the rarest terms that fit in this, so its cost stops growing with size."""
-PASSAGES_PER_PAGE = 8
-SUPPORTING_FACTS = 10
-MIN_CENTER_STRENGTH = 0.3
-MAX_CENTERS = 4
+PASSAGES_PER_PAGE = 8  # One long page must not fill the list.
+SUPPORTING_FACTS = 10  # Their weight is too small to lift more.
+MIN_CENTER_STRENGTH = 0.3  # A weaker name is probably a common word.
+MAX_CENTERS = 4  # Each starts a traversal.
 
 
 async def search_graph(

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from sennit.core.errors import SennitError
 from sennit.nodes.shared.state import LISTS, Answer, Plan, Update
 
-MIN_DEPTH = 60
-PRECISE_DEPTH_PER_HIT = 10
+MIN_DEPTH = 60  # Later signals lift hits from far down a list.
+PRECISE_DEPTH_PER_HIT = 10  # What the cross-encoder reads in `precise`.
 
 
 @dataclass(frozen=True, slots=True)

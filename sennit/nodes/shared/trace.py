@@ -6,7 +6,7 @@ from typing import Any
 from sennit.core.types.chunks import Candidate
 from sennit.nodes.shared.state import RetrievalState
 
-TRACED_RANKS = 200
+TRACED_RANKS = 200  # Deeper than any hit comes from, at the usual `k`.
 
 
 def step(name: str, round_: int, milliseconds: float, update: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,11 @@
+from sennit.core.config.weights import QuoteWeights
 from sennit.core.types.results import Hit
 from sennit.nodes.chat.quoting import best_quotes
 
 
 def quoted(query, text, kind="passage", **fields):
     hit = Hit("id", kind, "source", text, citation=1, **fields)
-    return [str(quote) for quote in best_quotes(query, [hit], None)]
+    return [str(quote) for quote in best_quotes(query, [hit], None, QuoteWeights())]
 
 
 def test_a_wrapped_sentence_is_quoted_whole_without_headings_or_questions():

@@ -8,12 +8,12 @@ from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.signals import RAISES
 from sennit.stores.knowledge.backend import Criteria, Edge, Entity
 
-MAX_EDGES = 60
+MAX_EDGES = 60  # More callers than any result can show.
 MAX_PARTS = 6
 """Chunks of one definition that are read for its calls."""
-MAX_DEPTH = 3
-MAX_REACH = 5
-MAX_EXPANDED = 40
+MAX_DEPTH = 3  # Of a chain with no goal: deeper calls are detail.
+MAX_REACH = 5  # Of a route between two names.
+MAX_EXPANDED = 40  # Each costs two reads of the graph.
 RUNNABLE = frozenset({"Function", "Method", "Property"})
 
 

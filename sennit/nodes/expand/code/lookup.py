@@ -13,10 +13,10 @@ from sennit.stores.knowledge.backend import Backend
 from sennit.stores.ledger import chunks, names
 from sennit.stores.ledger.names import Name, Role
 
-MIN_FUZZY_CHARS = 5
-CHARS_PER_TYPO = 6
-MAX_TYPOS = 3
-CACHED_NAME_LISTS = 4
+MIN_FUZZY_CHARS = 5  # A shorter name is one typo from too many others.
+CHARS_PER_TYPO = 6  # Longer names are mistyped more.
+MAX_TYPOS = 3  # With more, it is another name.
+CACHED_NAME_LISTS = 4  # Each holds every name of a repository.
 
 _name_lists: WeakKeyDictionary[Catalog, Cache[list[str]]] = WeakKeyDictionary()
 

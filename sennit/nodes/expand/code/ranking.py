@@ -17,10 +17,9 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
 from sennit.text.matching import coverage
 
-GRAPH_SEEDS = 20
-MAX_NAMED_FILES = 3
-MAX_FILE_WORDS = 12
-UNASKED_SHARE = 0.6
+GRAPH_SEEDS = 20  # Lower hits cannot rise far enough to pay for the read.
+MAX_NAMED_FILES = 3  # Each is loaded whole.
+MAX_FILE_WORDS = 12  # Keeps a pasted page from naming every file.
 _ORDERED = ("code.frame", "code.flow")
 
 
@@ -161,7 +160,9 @@ def _picked(plan: Plan, pool: list[Candidate], picks: Sequence[Pick]) -> list[Ca
         # Steps and call sites often share a file, and must outlast the penalty for repeating one.
         picked = {pick.chunk.id for pick in picks}
         pool = [
-            c if c.id in picked else c.lifted({"code.level": -UNASKED_SHARE * c.score})
+            c
+            if c.id in picked
+            else c.lifted({"code.level": -plan.options.weights.code.unasked * c.score})
             for c in pool
         ]
     return _lifted(plan, pool, found)

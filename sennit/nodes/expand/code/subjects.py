@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sennit.code.questions import topic_words
 from sennit.code.roles import code_role
+from sennit.core.config.weights import CodeWeights
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.sources import Symbol
 from sennit.indexing.entities.naming import code_entity, symbol_key
@@ -14,13 +15,8 @@ from sennit.nodes.shared.state import Plan
 from sennit.stores.knowledge.backend import entity_id
 from sennit.text.terms import terms
 
-MAX_FILES_READ = 6
-MAX_SUBJECTS = 6
-OTHER_CASE = 0.6
-OTHER_OWNER = 0.7
-"""For a member whose owner the query does not give, or gives differently."""
-PRIVATE_TWIN = 0.75
-"""For `_parse` or `$parse` when the query says `parse`: that is where the work is often done."""
+MAX_FILES_READ = 6  # Each is loaded whole.
+MAX_SUBJECTS = 6  # Pasted code names far more than it asks about.
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +100,7 @@ def _share(plan: Plan, own: set[str], topical: set[str]) -> float:
 
 
 def _definitions(lookup: Lookup, name: str, pool: Sequence[Candidate]) -> list[Definition]:
-    steps = name.split(".")
+    weights, steps = lookup.plan.options.weights.code, name.split(".")
     short = steps[-1]
     listed = lookup.named("symbol", [".".join(steps[-2:])]) if len(steps) > 1 else []
     listed = listed or lookup.named("symbol", [short, f"_{short}", f"${short}"])
@@ -116,31 +112,32 @@ def _definitions(lookup: Lookup, name: str, pool: Sequence[Candidate]) -> list[D
         for symbol in c.chunk.symbols
         if symbol_key(symbol.name) == symbol_key(short)
     }
-    found = list(_defined_in([candidate.chunk for candidate in pool], wanted, name))
+    found = list(_defined_in(weights, [candidate.chunk for candidate in pool], wanted, name))
     missing = wanted - {(d.chunk.group, d.chunk.source, d.symbol.qualified) for d in found}
     likeliest = sorted(
-        missing, key=lambda n: (-_fit(name, n[1], n[2]), code_role(n[1], "") != "source", n)
+        missing,
+        key=lambda n: (-_fit(weights, name, n[1], n[2]), code_role(n[1], "") != "source", n),
     )
     for file in list(dict.fromkeys(n[:2] for n in likeliest))[:MAX_FILES_READ]:
-        found += _defined_in(lookup.file(*file), missing, name)
+        found += _defined_in(weights, lookup.file(*file), missing, name)
     return sorted(found, key=lambda definition: -definition.fit)
 
 
 def _defined_in(
-    chunks: Sequence[Chunk], wanted: set[tuple[str, str, str]], name: str
+    weights: CodeWeights, chunks: Sequence[Chunk], wanted: set[tuple[str, str, str]], name: str
 ) -> Iterator[Definition]:
     for chunk in chunks:
         for symbol in chunk.symbols:
             if (chunk.group, chunk.source, symbol.qualified) in wanted:
-                yield Definition(chunk, symbol, _fit(name, chunk.source, symbol.qualified))
+                yield Definition(chunk, symbol, _fit(weights, name, chunk.source, symbol.qualified))
 
 
-def _fit(name: str, source: str, qualified: str) -> float:
+def _fit(weights: CodeWeights, name: str, source: str, qualified: str) -> float:
     *owners, short = name.split(".")
     *scopes, defined = qualified.split(".")
-    fit = 1.0 if defined.lstrip("_$") == short.lstrip("_$") else OTHER_CASE
+    fit = 1.0 if defined.lstrip("_$") == short.lstrip("_$") else weights.other_case
     if symbol_key(defined) != symbol_key(short):
-        fit *= PRIVATE_TWIN
+        fit *= weights.private_twin
     around = scopes[-1:] or re.split(r"[/.]", source)[-3:-1]
     owned = owners[-1].lower() in map(str.lower, around) if owners else not scopes
-    return fit if owned else fit * OTHER_OWNER
+    return fit if owned else fit * weights.other_owner

@@ -12,9 +12,9 @@ from sennit.stores.behavior.subjects import NOTE_PREFIX, passages_of
 from sennit.stores.catalog import Catalog
 from sennit.text.terms import terms
 
-MIN_COVERAGE = 0.4
-MAX_NOTES = 5
-MAX_CONSIDERED = 100
+MIN_COVERAGE = 0.4  # With less, it shares a word by chance.
+MAX_NOTES = 5  # They must not crowd out the passages.
+MAX_CONSIDERED = 100  # Each needs its source loaded.
 
 
 def matching_notes(catalog: Catalog, plan: Plan, history: History) -> list[Candidate]:

@@ -21,10 +21,10 @@ from sennit.text.matching import coverage
 
 SHORT_LIST = 16
 """Past queries to compare closely: this many by their words, and as many by their vectors."""
-EMBEDDED_PER_SEARCH = 8
-MIN_READABLE_SHARE = 0.8
-MAX_SUBJECTS = 20
-MIN_STRENGTH = 0.05
+EMBEDDED_PER_SEARCH = 8  # Bounds what one search pays after a change of model.
+MIN_READABLE_SHARE = 0.8  # Below this, unlike queries get like vectors.
+MAX_SUBJECTS = 20  # Each needs its passages loaded.
+MIN_STRENGTH = 0.05  # A weaker verdict moves nothing.
 HINTS = {"helpful": 1.0, "used": 0.4, "unhelpful": -0.1}
 """What an event for a related query counts. That a source failed another question says little."""
 

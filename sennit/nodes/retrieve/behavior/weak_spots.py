@@ -22,11 +22,9 @@ from sennit.text.terms import terms
 
 ASKED_FOR = 0.6
 """The least score of a weak spot that answers the query; its weakness supplies the rest."""
-IN_PASSING = 0.3
-"""The most for one that an ordinary query happens to name."""
-MIN_COVERAGE = 0.5
-MAX_NAME_WORDS = 8
-MAX_CONSIDERED = 1000
+MIN_COVERAGE = 0.5  # Of the topic, for a spot to be on it.
+MAX_NAME_WORDS = 8  # Every phrase up to this long is looked up.
+MAX_CONSIDERED = 1000  # Bounds a search in a large deck.
 
 
 def spots_for(catalog: Catalog, plan: Plan, history: History) -> list[Spot]:
@@ -94,7 +92,7 @@ def _spot(
     named = share(topic, set(terms(name)))
     fit = named if best.id.startswith(CARD_PREFIX) else max(named, coverage(topic, best))
     if ask is None:
-        score = IN_PASSING * level * named
+        score = plan.options.weights.use.named_spot * level * named
     elif topic and fit < MIN_COVERAGE:
         score = 0.0
     else:
