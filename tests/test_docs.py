@@ -1,9 +1,10 @@
-"""The docs' Python examples run, and their links lead somewhere."""
+"""The docs' examples run, and their links lead somewhere."""
 
 import ast
 import asyncio
 import inspect
 import re
+import shlex
 import shutil
 
 import pytest
@@ -15,10 +16,39 @@ ROOT = EXAMPLES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def examples_in(page):
-    return re.findall(
-        r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
-    )
+def examples_in(page, language="python"):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def commands_in(page):
+    lines = "".join(examples_in(page, "sh")).replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("sennit ")]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if commands_in(p)], ids=lambda page: page.name)
+def test_shell_examples_name_real_commands_and_flags(page, run, tmp_path):
+    for words in commands_in(page):
+        # With --help, a command parses its flags and does nothing.
+        assert run(*words, "--help", home=tmp_path).exit_code == 0, words
+
+
+def test_the_examples_of_eval_run(run, folder, tmp_path, monkeypatch):
+    files = {
+        "corpus.jsonl": '{"_id": "jam", "text": "The jam is in the cellar."}',
+        "queries.jsonl": '{"_id": "q", "text": "where is the jam?"}',
+        "qrels/test.tsv": "q\tjam\t1",
+    }
+    folder(files, "examples/eval")
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs/evaluation.md"
+    commands = [words for words in commands_in(page) if words[0] == "eval"]
+    quoted = re.findall(r"`([a-z_.]+=[^`]+)`", page.read_text(encoding="utf-8"))
+    assert commands
+    for words in [*commands, *([*commands[0], "--config", f"x:{pair}"] for pair in quoted)]:
+        done = run(*words, home=tmp_path / "home")
+        assert done.exit_code == 0, done.output
+        assert "recall@" in done.output
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if examples_in(p)], ids=lambda page: page.name)

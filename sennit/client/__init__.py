@@ -2,14 +2,13 @@
 
 from sennit.client.answering import Answering
 from sennit.client.browsing import Browsing
-from sennit.client.estimating import Estimating
 from sennit.client.evaluating import Evaluating
 from sennit.client.learning import Learning
+from sennit.client.serving import Serving
 from sennit.client.upkeep import Upkeep
-from sennit.client.watching import Watching
 
 
-class Sennit(Answering, Browsing, Estimating, Evaluating, Learning, Upkeep, Watching):
+class Sennit(Answering, Browsing, Evaluating, Learning, Serving, Upkeep):
     """A home of notes, conversations and code, and the search over it.
 
         with Sennit(".sennit") as memory:

@@ -5,13 +5,14 @@ import time
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from langchain_core.messages import AIMessageChunk, HumanMessage, convert_to_messages
 
 from sennit.client.searching import Searching
 from sennit.core.bridge import run_sync
 from sennit.core.cache import Cache
+from sennit.core.config.keywords import AskKeywords
 from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError
 from sennit.core.types.results import Answer, SearchResult
@@ -43,7 +44,7 @@ class Answering(Searching):
         search options, `remember` and `record`."""
         return chat_graph(self.retrieval_graph, self._home, checkpointer)
 
-    def ask(self, question: str, **options: Any) -> Answer:
+    def ask(self, question: str, **options: Unpack[AskKeywords]) -> Answer:
         """A cited answer: the LLM's if one is set, else the best sentences, quoted.
 
         Takes the options of `search`, and:
@@ -54,14 +55,18 @@ class Answering(Searching):
         """
         return run_sync(self.aask(question, **options))
 
-    async def aask(self, question: str, **options: Any) -> Answer:
+    async def aask(self, question: str, **options: Unpack[AskKeywords]) -> Answer:
         return await self._converse(self._question(question, **options), lambda piece: None)
 
-    def ask_stream(self, question: str, **options: Any) -> Generator[str | Answer, None, None]:
+    def ask_stream(
+        self, question: str, **options: Unpack[AskKeywords]
+    ) -> Generator[str | Answer, None, None]:
         """As `ask`, yielding the text in pieces and then the `Answer`. Closing it stops the LLM."""
         return _blocking(self.aask_stream(question, **options))
 
-    def aask_stream(self, question: str, **options: Any) -> AsyncGenerator[str | Answer, None]:
+    def aask_stream(
+        self, question: str, **options: Unpack[AskKeywords]
+    ) -> AsyncGenerator[str | Answer, None]:
         return self._stream(self._question(question, **options))
 
     @cached_property
@@ -79,7 +84,7 @@ class Answering(Searching):
         text: str,
         /,
         *,
-        history: Iterable[Any] = (),
+        history: Iterable[Any] | None = (),
         remember: bool = False,
         thread: str | None = None,
         record: bool = True,

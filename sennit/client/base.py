@@ -16,9 +16,9 @@ from sennit.core.config.options import check_group
 from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, SennitError
 from sennit.core.types.reports import IndexReport, Progress
-from sennit.graph.indexing import Depth, IndexingContext, indexing_graph
+from sennit.graph.indexing import IndexingContext, indexing_graph
 from sennit.home import Home, open_home
-from sennit.indexing.run import Run
+from sennit.indexing.run import Depth, Run
 from sennit.nodes.retrieve.own_retrievers import Retriever
 
 P = ParamSpec("P")

@@ -5,10 +5,11 @@ import pickle
 import time
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 from sennit.client.base import Base, threaded
 from sennit.core.bridge import run_sync
+from sennit.core.config.keywords import SearchKeywords
 from sennit.core.config.options import SearchOptions
 from sennit.core.errors import NotFoundError
 from sennit.core.types.graph_results import GraphResult
@@ -34,12 +35,12 @@ class Searching(Base):
         """The compiled LangGraph graph over this home, to run as it is or as a subgraph."""
         return retrieval_graph(self._home, self._retrievers)
 
-    def search(self, query: str, **options: Any) -> SearchResult:
+    def search(self, query: str, **options: Unpack[SearchKeywords]) -> SearchResult:
         """Cited context for a query. The options are those of `SearchOptions`: `k`, `max_tokens`,
         `group`, `profile`, `filter`, `as_of` and more."""
         return run_sync(self.asearch(query, **options))
 
-    async def asearch(self, query: str, **options: Any) -> SearchResult:
+    async def asearch(self, query: str, **options: Unpack[SearchKeywords]) -> SearchResult:
         home, query = self._home, check_query(query)
         chosen = home.settings.search_options(options)
         if not chosen.cache or self._retrievers:

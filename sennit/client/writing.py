@@ -1,18 +1,30 @@
 """Putting things in."""
 
+import asyncio
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+import threading
+from collections.abc import (
+    AsyncIterator,
+    Callable,
+    Generator,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from sennit.client.base import Base, index, threaded
-from sennit.core.errors import InputError
+from sennit.core.errors import InputError, NotFoundError
 from sennit.core.types.reports import IndexReport, Progress
 from sennit.core.types.sources import Source
 from sennit.indexing import intake
+from sennit.indexing.enrichment.estimate import Estimate, estimate
 from sennit.indexing.files.sync import sync
 from sennit.indexing.files.vaults import cloud_synced
+from sennit.indexing.files.watch import Watch
 from sennit.indexing.run import Run
 from sennit.indexing.vectors import embedding
 from sennit.indexing.vectors.ray_workers import ray_workers
@@ -54,6 +66,66 @@ class Writing(Base):
             )
         return report
 
+    def estimate(self, *paths: PathLike | Iterable[PathLike], group: str | None = None) -> Estimate:
+        """What `index` would spend on hosted models, leaving out what is already paid for.
+
+        It makes no hosted call and changes nothing.
+        """
+        places, chosen, home = resolved(paths), self._group(group), self._home
+        with self._writer() as run:
+            spent = home.meter.spent().cost
+            return estimate(run, lambda run: sync(run, chosen, places), home.models.options, spent)
+
+    def watch(
+        self,
+        *paths: PathLike | Iterable[PathLike],
+        group: str | None = None,
+        stop: threading.Event | None = None,
+        progress: Progress | None = None,
+    ) -> Iterator[IndexReport]:
+        """Index these files and folders, then follow their changes until `stop` is set.
+
+        Gives a report each time that the index has caught up. A failure is a warning in a report,
+        and the work is tried again.
+        """
+        return self._watch(paths, group, (stop or threading.Event()).is_set, progress)
+
+    async def awatch(
+        self,
+        *paths: PathLike | Iterable[PathLike],
+        group: str | None = None,
+        stop: threading.Event | None = None,
+        progress: Progress | None = None,
+    ) -> AsyncIterator[IndexReport]:
+        """`watch`, which also ends when its task is cancelled."""
+        left = threading.Event()
+
+        def stopped() -> bool:
+            return left.is_set() or (stop is not None and stop.is_set())
+
+        reports = await asyncio.to_thread(self._watch, paths, group, stopped, progress)
+        try:
+            while report := await asyncio.to_thread(next, reports, None):
+                yield report
+        finally:
+            left.set()
+            with suppress(ValueError):  # Its thread is still running, and now ends by itself.
+                reports.close()
+
+    def _watch(
+        self,
+        paths: Sequence[PathLike | Iterable[PathLike]],
+        group: str | None,
+        stopped: Callable[[], bool],
+        progress: Progress | None,
+    ) -> Generator[IndexReport, None, None]:
+        places = resolved(paths)
+        if missing := next((path for path in places if not path.exists()), None):
+            raise NotFoundError(f"{missing} does not exist: check the path, or mount its drive")
+        single = frozenset(path for path in places if not path.is_dir())
+        home, chosen = (lambda: self._home), self._group(group)
+        return Watch(home, self._writer, index, chosen, places, single, stopped, progress).reports()
+
     def add(
         self,
         records: Iterable[Mapping[str, Any]] | Mapping[str, Any],
@@ -71,7 +143,7 @@ class Writing(Base):
                 read.append(intake.grouped(read_record(item, self._home.zone), chosen))
             except InputError as error:
                 raise InputError(f"record {number}: {error}") from None
-        return self._store(read, quick=quick, progress=progress)
+        return self.add_sources(read, quick=quick, progress=progress)
 
     def migrate(
         self,
@@ -98,9 +170,11 @@ class Writing(Base):
                 index(run, lambda run: None)
         return run.report
 
-    def _store(
+    def add_sources(
         self, read: Sequence[Source], *, quick: bool = False, progress: Progress | None = None
     ) -> IndexReport:
+        """Upsert what a reader has already read."""
+
         def commit(run: Run) -> None:
             with run.ledger.write() as db:
                 intake.store(db, ((source, ADDED) for source in read), run.report)
@@ -108,5 +182,7 @@ class Writing(Base):
         return self._write(commit, "quick" if quick else "full", progress)
 
     aindex = threaded(index)
+    aestimate = threaded(estimate)
+    aadd_sources = threaded(add_sources)
     aadd = threaded(add)
     amigrate = threaded(migrate)

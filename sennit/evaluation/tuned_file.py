@@ -7,7 +7,9 @@ from typing import Any
 import tomlkit
 
 from sennit.core.config.layers import TUNED_FILE, merged
+from sennit.core.config.weights import Weights
 from sennit.evaluation.tuning import flat, nested
+from sennit.home import Home
 
 _HEADER = (
     "# Written by `sennit tune`; `sennit tune --undo` takes it back. sennit.toml overrides it.\n"
@@ -37,6 +39,17 @@ def undo(home: Path) -> bool:
     else:
         path.unlink()
     return True
+
+
+def own_weights(home: Home) -> dict[str, float]:
+    """Those that the user has set. They override tuned ones, so fitting them would mislead."""
+    tuned, given = read(home.path), flat(home.settings.weights.model_dump(exclude_unset=True))
+    return {name: weight for name, weight in given.items() if tuned.get(name) != weight}
+
+
+def adopt(home: Home, own: Mapping[str, float]) -> None:
+    weights = Weights.model_validate(nested({**read(home.path), **own}))
+    home.settings = home.settings.model_copy(update={"weights": weights})
 
 
 def _load(path: Path) -> dict[str, Any]:

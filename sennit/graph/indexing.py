@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import Runtime
@@ -21,11 +21,9 @@ from sennit.indexing import steps
 from sennit.indexing.chunks import keywords
 from sennit.indexing.enrichment import enrich
 from sennit.indexing.entities import naming
-from sennit.indexing.run import Run
+from sennit.indexing.run import Depth, Run
 from sennit.indexing.upkeep import forgetting, tidying
 from sennit.indexing.vectors.embedding import embed, enrol
-
-Depth = Literal["quick", "no_models", "full"]
 
 _BEFORE_COMMIT = ("prepare", "read")
 

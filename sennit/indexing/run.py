@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -18,6 +19,7 @@ from sennit.stores.ledger import Ledger, queue
 
 GRAPH_FOLDER = "graph"
 
+Depth = Literal["quick", "no_models", "full"]
 Batch = Mapping[str, Sequence[str]]
 """Items of a queue, by group."""
 

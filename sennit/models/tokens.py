@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sennit.core.errors import ModelError
 from sennit.core.lazy import Lazy
+from sennit.core.unicode import without_surrogates
 from sennit.models.hub import open_repo
 
 if TYPE_CHECKING:
@@ -23,14 +24,9 @@ class TokenCounter:
             return 0
         # Only this call skips the offsets, and lets other threads run meanwhile.
         [encoding] = self._tokenizer().encode_batch_fast(
-            [encodable(text)], add_special_tokens=False
+            [without_surrogates(text)], add_special_tokens=False
         )
         return len(encoding)
-
-
-def encodable(text: str) -> str:
-    """Put '?' for each lone surrogate, which tokenizers and HTTP clients refuse."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 @cache

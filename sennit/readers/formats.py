@@ -15,7 +15,7 @@ from sennit.readers.options import ReadOptions
 from sennit.readers.text import read_text
 
 # Extension to module. Each has a `read_<module>`, and is imported with its library on first use.
-_TEXT_FORMATS = {
+TEXT_FORMATS = {
     **dict.fromkeys(("md", "markdown", "mdx", "mdown", "mkd", "qmd", "rmd"), "markdown"),
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
     **dict.fromkeys(("csv", "tsv"), "csv"),
@@ -23,7 +23,7 @@ _TEXT_FORMATS = {
     "canvas": "canvas",
     "ipynb": "notebook",
 }
-_BINARY_FORMATS = {"pdf": "pdf", "docx": "docx", **dict.fromkeys(IMAGES, "image")}
+BINARY_FORMATS = {"pdf": "pdf", "docx": "docx", **dict.fromkeys(IMAGES, "image")}
 _RECORDS = frozenset({"jsonl", "ndjson"})
 _NO_PROSE = frozenset({"svg", "excalidraw", "drawio", "base", "map", "rtf", "eps", "ps"})
 # The header alone is only talk about keys; a line of Base64 soon after it is a key.
@@ -81,8 +81,8 @@ def _read(
 ) -> list[Source]:
     if not data:
         return [document(source_id, (), options.zone)]
-    if extension in _BINARY_FORMATS:
-        source = _reader(_BINARY_FORMATS[extension])(data, source_id, options)
+    if extension in BINARY_FORMATS:
+        source = _reader(BINARY_FORMATS[extension])(data, source_id, options)
         _refuse_keys(source.text)
         return [source]
     if extension in _NO_PROSE:
@@ -91,8 +91,8 @@ def _read(
     _refuse_keys(text)
     if not text.strip():
         return [document(source_id, (), options.zone)]
-    if extension in _TEXT_FORMATS:
-        return [_reader(_TEXT_FORMATS[extension])(text, source_id, options)]
+    if extension in TEXT_FORMATS:
+        return [_reader(TEXT_FORMATS[extension])(text, source_id, options)]
     if extension in _RECORDS:
         return read_jsonl(text, source_id, options, named)
     if extension == "json" and (sources := read_json(text, source_id, options, named)):

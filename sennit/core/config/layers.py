@@ -1,4 +1,4 @@
-"""Where a home is, and where its settings come from."""
+"""Where a home's settings come from."""
 
 import difflib
 import json
@@ -7,9 +7,10 @@ import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_settings import EnvSettingsSource
 
 from sennit.core.errors import InputError, describe_invalid
 
@@ -18,7 +19,7 @@ TUNED_FILE = "tuned.toml"
 """Written by `sennit tune`, and overridden by everything else."""
 
 # Kubernetes sets the last two kinds for a service that is called "sennit".
-_NOT_SETTINGS = re.compile(r"SENNIT_(HOME|API_KEY|TEST_.*|SERVICE_.*|PORT(_.*)?)")
+_SETTING = re.compile(r"SENNIT_(?!(HOME|API_KEY|TEST_.*|SERVICE_.*|PORT(_.*)?)$)")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -26,7 +27,8 @@ Model = TypeVar("Model", bound=BaseModel)
 def gather(home: Path, model: type[Model], arguments: Mapping[str, Any]) -> Model:
     """Arguments over `SENNIT_*` variables over the home's files."""
     given = {name: value for name, value in arguments.items() if value is not None}
-    layers = (_file(home / TUNED_FILE), _file(home / SETTINGS_FILE), _environment(model), given)
+    variables = _Variables(model, env_nested_delimiter="__")  # type: ignore[arg-type]
+    layers = (_file(home / TUNED_FILE), _file(home / SETTINGS_FILE), variables(), given)
     return validated(model, merged(*layers), "setting")
 
 
@@ -60,27 +62,29 @@ def _file(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot read the settings in {path}: {error}") from None
 
 
-def _environment(model: type[BaseModel]) -> dict[str, Any]:
+class _Variables(EnvSettingsSource):
     """`SENNIT_CHUNKING__MAX_CHARS` is `max_chars` in the table `chunking`."""
-    layers = []
-    for variable, text in os.environ.items():
-        if not variable.startswith("SENNIT_") or _NOT_SETTINGS.fullmatch(variable) or not text:
-            continue
-        names = variable.removeprefix("SENNIT_").lower().split("__")
-        field = model.model_fields.get(names[0])
-        value: Any = text.split(",") if names == ["stores"] else text
-        if field and text[0] in "[{" and _is_structured(field.annotation):
-            try:
-                value = json.loads(text)
-            except ValueError as error:
-                raise InputError(f"{variable} is not valid JSON: {error}") from None
-        for name in reversed(names):
-            value = {name: value}
-        layers.append(value)
-    return merged(*layers)
 
+    def __call__(self) -> dict[str, Any]:
+        found = {name: text for name, text in os.environ.items() if text and _SETTING.match(name)}
+        self.env_vars = {name.removeprefix("SENNIT_").lower(): text for name, text in found.items()}
+        self._malformed: dict[str, ValueError] = {}
+        values = super().__call__()
+        for name, text in found.items():
+            if error := self._malformed.get(text):
+                raise InputError(f"{name} is not valid JSON: {error}")
+        # The source passes over names that it does not know, and validation must see them.
+        return {name.partition("__")[0]: {} for name in self.env_vars} | values
 
-def _is_structured(annotation: Any) -> bool:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return True
-    return get_origin(annotation) in {dict, tuple} or any(map(_is_structured, get_args(annotation)))
+    def decode_complex_value(self, field_name: str, field: Any, value: Any) -> Any:
+        if value[0] not in "[{":
+            return value.split(",") if field_name == "stores" else value
+        try:
+            return json.loads(value)
+        except ValueError as error:  # If raised here, it would be swallowed for optional fields.
+            self._malformed[value] = error
+
+    def next_field(self, *arguments: Any) -> Any:
+        """A recipe's options have no declared type, and may be JSON."""
+        field: Any = super().next_field(*arguments)
+        return None if field is Any else field

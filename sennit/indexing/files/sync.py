@@ -11,6 +11,7 @@ from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, SennitError
 from sennit.core.types.reports import IndexReport, Skipped
 from sennit.core.types.sources import Source
+from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
@@ -117,7 +118,7 @@ def _read(run: Run, group: str, batch: Sequence[Seen]) -> Iterator[_Reading]:
 
 
 def _placed(source: Source, seen: Seen, modified: datetime) -> Source:
-    path = str(seen.path).encode("utf-8", "replace").decode()
+    path = without_surrogates(str(seen.path))
     if source.kind in {"record", "fact"}:
         return replace(source, path=path)
     if any(block.offset is not None for block in source.blocks) and (media := media_for(seen.path)):

@@ -34,7 +34,8 @@ def ask(
     if not question.strip():
         raise click.UsageError("the question is empty: give some text to answer")
     cli.settings.update({"llm": llm} if llm else {})
-    options = options_from(flags) | ({"group": list(cli.groups)} if cli.groups else {})
+    options: dict[str, Any] = options_from(flags)
+    options |= {"group": list(cli.groups)} if cli.groups else {}
     options |= {
         "thread": thread,
         "remember": thread is not None if remember is None else remember,

@@ -37,10 +37,8 @@ def key_commands() -> None:
 @common
 def add_key(cli: Common, name: str, write: bool) -> None:
     """Make a key and print it, once. It reaches each --group given, or else every group."""
-    from sennit.stores.ledger import keys
-
-    with cli.open() as memory, memory._home.ledger.transaction() as db:
-        secret = keys.add(db, name, cli.groups or None, can_write=write)
+    with cli.open() as memory:
+        secret = memory.add_key(name, cli.groups or None, can_write=write)
     if cli.json:
         show_json({"name": name, "key": secret, "groups": cli.groups or None, "can_write": write})
     else:
@@ -52,10 +50,8 @@ def add_key(cli: Common, name: str, write: bool) -> None:
 @common
 def list_keys(cli: Common) -> None:
     """List the keys and what each may do."""
-    from sennit.stores.ledger import keys
-
-    with cli.open() as memory, memory._home.ledger.read() as db:
-        found = keys.every(db)
+    with cli.open() as memory:
+        found = memory.list_keys()
     if cli.json:
         show_json([key.to_dict() for key in found])
     elif found:
@@ -76,11 +72,9 @@ def list_keys(cli: Common) -> None:
 @common
 def revoke_key(cli: Common, name: str) -> None:
     """End a key at once, on running servers too."""
-    from sennit.stores.ledger import keys
-
-    with cli.open() as memory, memory._home.ledger.transaction() as db:
-        keys.revoke(db, name)
-        if not keys.exist(db):
+    with cli.open() as memory:
+        memory.revoke_key(name)
+        if not memory.list_keys():
             warn(["that was the last key: a server on loopback now asks for none"])
     show_json({"revoked": name}) if cli.json else show(f"Revoked {name}")
 

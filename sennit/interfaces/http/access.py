@@ -60,12 +60,6 @@ def checked_options(memory: "Sennit", access: Access, given: Mapping[str, Any]) 
         if name in options and getattr(chosen, name) > ceiling:
             raise InputError(f"option {name!r}: a server allows at most {ceiling}")
     # Any other name would be opened as a folder, a model to download or a hosted provider.
-    if "embedder" in options and chosen.embedder not in (names := vector_sets(memory, groups)):
+    if "embedder" in options and chosen.embedder not in (names := memory.vector_sets(groups)):
         raise InputError(f"option 'embedder' must name a vector set: {', '.join(names) or 'none'}")
     return options | {"group": groups}
-
-
-def vector_sets(memory: "Sennit", groups: Sequence[str]) -> list[str]:
-    memory._home.refresh()
-    sets = memory._home.vector_sets
-    return sorted({space.name for group in groups for space in sets.written(group)})

@@ -81,7 +81,7 @@ def _probes(secret: str | None) -> APIRouter:
     def health(service: Served) -> dict[str, str]:
         """Needs no key. 503 while the ledger cannot be reached."""
         try:
-            service.memory._home.ledger.counters()
+            service.memory.ping()
         except StoreError:
             raise busy("the ledger cannot be reached") from None
         return {"status": "ok"}

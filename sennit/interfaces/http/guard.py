@@ -18,7 +18,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sennit.core.errors import InputError, StoreError
 from sennit.interfaces.http.access import Access
 from sennit.interfaces.http.limits import BODY_SECONDS, MAX_BODY_BYTES, MAX_IN_FLIGHT
-from sennit.stores.ledger import keys
 
 if TYPE_CHECKING:
     from sennit.client import Sennit
@@ -34,12 +33,11 @@ def is_loopback(host: str) -> bool:
 
 
 def check_binding(memory: "Sennit", host: str) -> None:
-    with memory._home.ledger.read() as db:
-        if not is_loopback(host) and not keys.exist(db):
-            raise InputError(
-                f"serving on {host!r} would open this home to the network: "
-                "make an API key first, with `sennit keys add NAME`"
-            )
+    if not is_loopback(host) and not memory.list_keys():
+        raise InputError(
+            f"serving on {host!r} would open this home to the network: "
+            "make an API key first, with `sennit keys add NAME`"
+        )
 
 
 def busy(cause: str) -> HTTPException:
@@ -148,12 +146,11 @@ class _Guard:
         if self.reader_key and hmac.compare_digest(secret.encode(), self.reader_key.encode()):
             return Access(can_write=False)
         try:
-            with self.memory._home.ledger.read() as db:
-                if secret and (key := keys.find(db, secret)):
-                    return Access(key.groups, key.can_write)
-                # Revoking the last key must not open an exposed server to everyone.
-                if not self.exposed and not keys.exist(db):
-                    return Access()
+            if secret and (key := self.memory.find_key(secret)):
+                return Access(key.groups, key.can_write)
+            # Revoking the last key must not open an exposed server to everyone.
+            if not self.exposed and not self.memory.list_keys():
+                return Access()
         except StoreError:
             raise busy("the ledger cannot be reached") from None
         cause = "this API key is unknown or revoked" if secret else "this server needs an API key"

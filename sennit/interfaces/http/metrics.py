@@ -74,7 +74,7 @@ class Metrics:
     def collect(self) -> list[Metric]:
         """Spending is read from the ledger, so it covers every process on the home."""
         with suppress(StoreError):
-            spent = self._memory._home.meter.spent()
+            spent = self._memory.spending()
             tokens = CounterMetricFamily("sennit_hosted_tokens", "Tokens.", labels=["kind"])
             for kind in ("input", "output", "cache_read", "cache_write"):
                 tokens.add_metric([kind], getattr(spent, f"{kind}_tokens"))
@@ -94,4 +94,4 @@ class Metrics:
                 self._store_errors.labels(store).inc()
 
     def _cache_hit_rate(self) -> float:
-        return self._memory._home.results.hit_rate
+        return self._memory.cache_hit_rate

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from sennit.core.errors import InputError, ModelError, NotFoundError, SennitError, StoreError
+from sennit.core.unicode import without_surrogates
 from sennit.interfaces.http.access import ForbiddenError
 
 MAX_PROBLEMS = 5
@@ -45,7 +46,7 @@ def explain_failures(app: FastAPI) -> None:
 
 
 def _reply(status: int, detail: str) -> JSONResponse:
-    text = detail[:MAX_DETAIL_CHARS].encode("utf-8", "replace").decode()
+    text = without_surrogates(detail[:MAX_DETAIL_CHARS])
     return JSONResponse({"detail": text}, status)
 
 

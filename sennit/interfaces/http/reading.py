@@ -12,7 +12,7 @@ from sennit.core.types.events import Card
 from sennit.core.types.graph_results import GraphResult
 from sennit.core.types.reports import Document, SourceInfo, Spending
 from sennit.interfaces.http import bodies
-from sennit.interfaces.http.access import ForbiddenError, checked_options, vector_sets
+from sennit.interfaces.http.access import ForbiddenError, checked_options
 from sennit.interfaces.http.highlights import highlights
 from sennit.interfaces.http.limits import MAX_PAGE
 from sennit.interfaces.http.service import Caller, Served
@@ -106,7 +106,7 @@ def status(service: Served, access: Caller, groups: Groups = None) -> Response:
     if access.groups is not None:  # These would tell of other groups' work.
         found |= {
             "home": "",
-            "vector_sets": vector_sets(memory, access.groups),
+            "vector_sets": memory.vector_sets(access.groups),
             "pending": {},
             "indexing": None,
             "spending": Spending().to_dict(),

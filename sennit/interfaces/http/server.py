@@ -19,7 +19,6 @@ from sennit.core.errors import SennitError
 from sennit.interfaces.http import local
 from sennit.interfaces.http.app import create_app
 from sennit.interfaces.http.guard import check_binding, is_loopback
-from sennit.models.options import is_hosted
 
 STOP_SECONDS = 10
 """How long requests in flight have to finish."""
@@ -72,19 +71,8 @@ def run(
 
 
 def warm(memory: Sennit) -> None:
-    """Load what a first search would wait for. Hosted models are left alone: a call costs money."""
-    home = memory._home
     try:
-        home.refresh()
-        home.tokens.count(_SAMPLE)
-        names = {home.vector_sets.default().name, *(s.name for s in home.vector_sets.stored)}
-        for name in names:
-            if not is_hosted(name):
-                home.models.query_vector(name, _SAMPLE)
-        if not (reranker := memory.settings.reranker) or not is_hosted(reranker):
-            home.models.reranker.score(_SAMPLE, [_SAMPLE])
-        if not any(map(is_hosted, names)):
-            memory.search(_SAMPLE, profile="fast", rerank=False, rounds=1, cache=False)
+        memory.warm_up(_SAMPLE)
     except SennitError as error:
         logging.getLogger(__name__).warning("Warning: %s", error)
 

@@ -58,7 +58,7 @@ async def upload(
             except UnreadableError as error:
                 skipped.append(Skipped(name, str(error)))
         access.check({source.group for source in read}, write=True)
-        report = service.memory._store(read, quick=quick, progress=service.progress)
+        report = service.memory.add_sources(read, quick=quick, progress=service.progress)
         report.skipped += skipped
         return report
 

@@ -94,7 +94,7 @@ class Tools:
             raise _unknown(id) from None
         if offset > len(document.text):
             raise InputError(f"offset {offset} is past the end, which is at {len(document.text)}")
-        count = memory._home.tokens.count
+        count = memory.count_tokens
         return await asyncio.to_thread(replies.opened, document, offset, maxTokens, count)
 
     async def remember(
@@ -156,7 +156,7 @@ class Tools:
         while True:
             result = await memory.asearch(query, max_tokens=budget, **options)
             reply = replies.found(result, notes)
-            excess = await asyncio.to_thread(memory._home.tokens.count, reply) - limit
+            excess = await memory.acount_tokens(reply) - limit
             if excess <= 0 or not result.context:
                 return reply
             budget = max(1, result.tokens - excess)

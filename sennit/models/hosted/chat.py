@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from sennit.core.errors import InputError
+from sennit.core.unicode import without_surrogates
 from sennit.models.hosted.account import HostedModel, Spent, likely_tokens, most_tokens
 from sennit.models.protocols import BadAnswerError, Message, Prompt
-from sennit.models.tokens import encodable
 
 FINISHED = ("end_turn", "stop_sequence", "stop")
 OUT_OF_TOKENS = ("max_tokens", "length")
@@ -110,8 +110,13 @@ class HostedChat(HostedModel):
 def _sendable(prompt: Prompt) -> Prompt:
     if not prompt.messages:
         raise InputError("A prompt needs at least one message.")
-    messages = [Message(each.role, encodable(each.content)) for each in prompt.messages]
-    return Prompt(encodable(prompt.system), messages, encodable(prompt.prefix), prompt.max_tokens)
+    messages = [Message(each.role, without_surrogates(each.content)) for each in prompt.messages]
+    return Prompt(
+        without_surrogates(prompt.system),
+        messages,
+        without_surrogates(prompt.prefix),
+        prompt.max_tokens,
+    )
 
 
 def _join(answer: Part, part: Part) -> Part:

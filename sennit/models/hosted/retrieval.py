@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from sennit.core.errors import ModelError
+from sennit.core.unicode import without_surrogates
 from sennit.models.hosted.account import Account, HostedModel, Spent, likely_tokens, most_tokens
 from sennit.models.prices import DOCUMENTS_PER_SEARCH, TOKENS_PER_DOCUMENT
 from sennit.models.protocols import Vectors
-from sennit.models.tokens import encodable
 from sennit.models.windows import even_windows, pool_windows
 
 # Providers refuse empty text.
@@ -128,7 +128,7 @@ def _log_odds(relevance: float) -> float:
 
 
 def _head(text: str, max_bytes: int) -> str:
-    return encodable(text[:max_bytes]).encode()[:max_bytes].decode(errors="ignore")
+    return without_surrogates(text[:max_bytes]).encode()[:max_bytes].decode(errors="ignore")
 
 
 def _whole_characters(text: bytes, window: slice) -> str:

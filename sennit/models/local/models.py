@@ -8,6 +8,7 @@ import numpy as np
 
 from sennit.core.errors import ModelError
 from sennit.core.lazy import Lazy
+from sennit.core.unicode import without_surrogates
 from sennit.models.hub import fingerprint, local_folder, open_repo
 from sennit.models.local.graphs import find_graph
 from sennit.models.local.on_onnx import OnnxEmbedding, OnnxReranking
@@ -16,7 +17,7 @@ from sennit.models.local.recipe import read_recipe
 from sennit.models.local.scripts import known_scripts, readable_share
 from sennit.models.local.session import Session, has_cuda
 from sennit.models.protocols import Vectors
-from sennit.models.tokens import encodable, shared_tokenizer
+from sennit.models.tokens import shared_tokenizer
 
 # Bounds the memory that token lists take, however many texts one call brings.
 TEXTS_AT_ONCE = 1024
@@ -56,18 +57,22 @@ class LocalEmbedder(_LocalModel[Embedding]):
         if not texts:
             return np.empty((0, 0), np.float32)
         starts = range(0, len(texts), TEXTS_AT_ONCE)
-        parts = ([encodable(text) for text in texts[at : at + TEXTS_AT_ONCE]] for at in starts)
+        parts = (
+            [without_surrogates(text) for text in texts[at : at + TEXTS_AT_ONCE]] for at in starts
+        )
         return np.concatenate([self._runtime().embed(part, query=False) for part in parts])
 
     def embed_query(self, text: str) -> Vectors:
-        return self._runtime().embed([encodable(text)], query=True).ravel()
+        return self._runtime().embed([without_surrogates(text)], query=True).ravel()
 
 
 class LocalReranker(_LocalModel[Reranking]):
     def score(self, query: str, passages: Sequence[str]) -> list[float]:
         if not passages:
             return []
-        return self._runtime().score(encodable(query), [encodable(text) for text in passages])
+        return self._runtime().score(
+            without_surrogates(query), [without_surrogates(text) for text in passages]
+        )
 
 
 @cache

@@ -12,6 +12,7 @@ from sennit.core.config.options import MAX_QUERY_CHARS
 from sennit.core.errors import InputError, describe_invalid
 from sennit.core.fields import Frozen
 from sennit.core.types.events import Event, EventKind, Rating
+from sennit.core.unicode import without_surrogates
 from sennit.text.times import parse_time
 
 MAX_NAME_CHARS = 600
@@ -24,7 +25,7 @@ _NEEDS = {"helpful": "query", "unhelpful": "query", "scored": "score", "reviewed
 def _storable(text: str) -> str:
     if not text.strip():
         raise ValueError("it is empty")
-    return text.encode("utf-8", "replace").decode().replace("\0", " ")
+    return without_surrogates(text).replace("\0", " ")
 
 
 _Name = Annotated[str, Field(max_length=MAX_NAME_CHARS), AfterValidator(_storable)]

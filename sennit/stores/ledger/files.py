@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, exists, func, select, update
 
 from sennit.core.ids import digest, digest_bytes
 from sennit.core.types.reports import Skipped
+from sennit.core.unicode import without_surrogates
 from sennit.stores.ledger.schema import files, roots, sources
 from sennit.stores.ledger.statements import batches, upsert
 
@@ -59,7 +60,7 @@ def put_root(db: Connection, root: Root) -> None:
 
 
 def _escaped(path: str) -> str:
-    valid = path.encode("utf-8", "replace").decode() == path
+    valid = without_surrogates(path) == path
     return path if valid else _ESCAPED + quote(os.fsencode(path))
 
 

@@ -50,10 +50,6 @@ def find(db: Connection, secret: str) -> Key | None:
     return None if row is None else _key(row)
 
 
-def exist(db: Connection) -> bool:
-    return db.scalar(select(api_keys.c.name).limit(1)) is not None
-
-
 def every(db: Connection) -> list[Key]:
     return [_key(row) for row in db.execute(select(api_keys).order_by(api_keys.c.name))]
 

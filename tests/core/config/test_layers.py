@@ -36,6 +36,30 @@ def test_a_wrong_setting_is_named(tmp_path, monkeypatch, toml, message):
         gather(tmp_path, Settings, {})
 
 
+@pytest.mark.parametrize(
+    ("variable", "text", "expected"),
+    [
+        ("GROUP", "123", {"group": ("123",)}),
+        ("STORES", "graph,documents", {"stores": ("graph", "documents")}),
+        ("PRICES__M", "[1, 2]", {"prices": {"m": (1, 2)}}),
+        ("RECIPES__R__STORES", '["graph"]', {"recipes": {"r": {"stores": ["graph"]}}}),
+        ("LLM", "[x", {"llm": "[x"}),
+        ("PORT", "tcp://sennit", {}),
+    ],
+)
+def test_a_variable_is_read_by_its_type(tmp_path, monkeypatch, variable, text, expected):
+    monkeypatch.setenv(f"SENNIT_{variable}", text)
+    settings = gather(tmp_path, Settings, {})
+    assert settings.model_dump(exclude_unset=True, exclude={"timezone"}) == expected
+
+
+@pytest.mark.parametrize("variable", ["SENNIT_STORES", "SENNIT_PRICES__M", "SENNIT_CHUNKING"])
+def test_a_variable_with_broken_json_is_named(tmp_path, monkeypatch, variable):
+    monkeypatch.setenv(variable, "[1,")
+    with pytest.raises(InputError, match=f"{variable} is not valid JSON"):
+        gather(tmp_path, Settings, {})
+
+
 def test_an_unknown_variable_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("SENNIT_PROFIL", "fast")
     with pytest.raises(InputError, match="did you mean 'profile'"):

@@ -13,7 +13,7 @@ import pytest
 
 from sennit import Sennit, SennitError
 from sennit.core.errors import StoreError
-from tests.indexing.upkeep.inspection import Child, files_of, found, sql
+from tests.inspection import Child, files_of, found, sql
 
 RECORDS = [
     {"id": "jam", "title": "Quince", "text": "Odile keeps the quince jam in the cellar."},

@@ -5,7 +5,7 @@ import pytest
 
 from sennit import InputError, NotFoundError, Sennit
 from sennit.stores.ledger import answers
-from tests.indexing.upkeep.inspection import child, files_of, found, rows
+from tests.inspection import child, files_of, found, rows
 
 SECRET = "zanzibarq"
 NOTES = {

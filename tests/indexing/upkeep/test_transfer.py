@@ -7,7 +7,7 @@ import pytest
 from sennit import InputError, Sennit, SennitError
 from sennit.stores.ledger import answers, keys, schema
 from sennit.stores.ledger.schema import KEPT
-from tests.indexing.upkeep.inspection import found, rows, sql
+from tests.inspection import found, rows, sql
 
 TURNS = [
     {"id": name, "parent": "talk", "text": f"Turn {name}: 港口 \x00 \u2028 log", "group": "组"}

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from benchmarks.layouts import on_servers
-from tests.indexing.upkeep.test_servers import until
+from tests.servers import on_servers
+from tests.stores.test_servers import until
 
 SENNIT = (sys.executable, "-m", "sennit")
 

@@ -5,7 +5,7 @@ import pytest
 
 from sennit import Sennit, SennitError
 from sennit.stores.ledger import migrations
-from tests.indexing.upkeep.inspection import files_of, found, sql
+from tests.inspection import files_of, found, sql
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FORMATS = range(1, migrations.current_format() + 1)

@@ -11,16 +11,16 @@ from pathlib import Path
 import lancedb
 import pytest
 
-from benchmarks.layouts import on_servers
 from sennit import Sennit, SennitError
 from sennit.core.errors import StoreError
 from sennit.stores.ledger import schema
 from sennit.stores.locations import lance_options
-from tests.indexing.upkeep.inspection import found
+from tests.inspection import found
+from tests.servers import on_servers
 
 pytestmark = pytest.mark.services
 
-SERVICES = Path(__file__).parents[3] / ".ci" / "services"
+SERVICES = Path(__file__).parents[2] / ".ci" / "services"
 PATIENCE_SECONDS = 120
 
 

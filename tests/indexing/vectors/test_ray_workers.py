@@ -11,7 +11,7 @@ import pytest
 
 from sennit import InputError, Sennit, SennitError
 from tests.conftest import EXAMPLES
-from tests.indexing.upkeep.inspection import found, sql
+from tests.inspection import found, sql
 
 # Ray listens on every interface, and may probe cloud metadata addresses. So it gets a network with
 # only loopback, and a process namespace that takes all of its processes along when it ends.

@@ -6,7 +6,7 @@ import lancedb
 
 from sennit import Sennit
 from sennit.stores import table_care
-from tests.indexing.upkeep.inspection import found
+from tests.inspection import found
 
 
 def keywords(memory):

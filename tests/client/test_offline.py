@@ -1,7 +1,8 @@
 """With the models cached and no hosted model configured, nothing reaches for the network."""
 
 import os
-import shutil
+import select
+import socket
 import subprocess
 import sys
 
@@ -11,12 +12,13 @@ from sennit import InputError, Sennit
 from tests.conftest import EXAMPLES
 
 PROGRAM = """
-import os, sys
+import contextlib, os, socket, sys
 
 def audit(event, arguments):
     lookup = event in ("socket.getaddrinfo", "socket.gethostbyname")
     if lookup or event in ("socket.connect", "socket.sendto"):
         os.write(1, f"NETWORK {event} {arguments}\\n".encode())
+        raise OSError("offline")
 
 sys.addaudithook(audit)
 from sennit import Sennit
@@ -27,6 +29,10 @@ with Sennit(sys.argv[1]) as memory:
     print("FOUND", memory.search("why did we pick Fastlane?", profile="precise").hits[0].source)
     memory.feedback("m", query="Fastlane")
     memory.forget("m", purge=True)
+
+print("CONTROL that the hook sees an attempt", flush=True)
+with contextlib.suppress(OSError), socket.socket() as control:
+    control.connect(("127.0.0.1", int(sys.argv[3])))
 """
 
 
@@ -37,17 +43,18 @@ def test_indexing_and_searching_open_no_connection(examples, tmp_path):
     environment = {k: v for k, v in os.environ.items() if not any(word in k for word in quiet)}
     for provider in ("OPENAI", "ANTHROPIC", "CO", "VOYAGE", "LANGSMITH"):
         environment[f"{provider}_API_KEY"] = "unused"
-    command = [sys.executable, "-c", PROGRAM, tmp_path / "home", EXAMPLES / "workspace"]
-    trace = tmp_path / "trace"
-    if shutil.which("strace"):
-        # This sees native code too, and makes each attempt fail, so that none leaves the machine.
-        watched = ("-e", "trace=connect,sendmmsg", "-e", "inject=connect:error=ENETUNREACH")
-        command = ["strace", "-f", "--seccomp-bpf", "-o", trace, *watched, *command]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
-    assert "FOUND" in done.stdout, done.stderr
-    assert done.returncode == 0
-    assert "NETWORK" not in done.stdout
-    assert not trace.exists() or "AF_INET" not in trace.read_text()
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        # The hook cannot see native code, whose HTTP clients come here instead.
+        port = proxy.getsockname()[1]
+        environment = {k: v for k, v in environment.items() if not k.lower().endswith("_proxy")}
+        environment |= dict.fromkeys(("http_proxy", "https_proxy"), f"http://127.0.0.1:{port}")
+        arguments = [tmp_path / "home", EXAMPLES / "workspace", str(port)]
+        command = [sys.executable, "-c", PROGRAM, *arguments]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        assert select.select([proxy], [], [], 0)[0] == []
+    assert done.returncode == 0, done.stderr
+    said = [line.split()[0] for line in done.stdout.splitlines()]
+    assert said == ["FOUND", "CONTROL", "NETWORK"], done.stdout
 
 
 @pytest.mark.parametrize("url", ["s3://bucket/home", "gs://bucket/home"])

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import lancedb
 
-from benchmarks.kills import PATIENCE_SECONDS, processes
+from tests.kills import PATIENCE_SECONDS, processes
 
 
 def sources(result):

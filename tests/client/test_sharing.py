@@ -6,10 +6,11 @@ import time
 
 import pytest
 
-from benchmarks.kills import processes
 from sennit import Sennit, SennitError
+from sennit.core.errors import StoreError
 from sennit.stores.documents import DocumentStore
-from tests.indexing.upkeep.inspection import Child, child, found, sql
+from tests.inspection import Child, child, found, sql
+from tests.kills import processes
 
 PARTS = ("anchor", "bilge", "capstan")
 
@@ -107,14 +108,18 @@ def rebuild_and_purge(home):
 def test_a_reader_outlives_a_rebuild_and_is_never_silently_wrong(examples):
     query = "why did we pick Fastlane?"
     best = found(examples, query)[0]
+    answered = refused = 0
     with child(rebuild_and_purge, examples.home) as writer:
         while not writer.done:
             try:
                 result = examples.search(query, profile="fast")
-            except SennitError:
+            except StoreError:
+                refused += 1
                 continue
-            assert result.warnings or best in [hit.source for hit in result.hits]
+            answered += (right := best in [hit.source for hit in result.hits])
+            assert right or result.warnings
         writer.result()
+    assert answered > refused
     result = examples.search(query, profile="fast")
     assert (result.hits[0].source, result.warnings) == (best, [])
     assert "notes/Teapot.md" not in found(examples, "Teapot")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from sennit import Sennit
-from tests.indexing.upkeep.inspection import sql
+from tests.inspection import sql
 
 GROUPS = ("a-b", "a_b", 'O\'Brien "%" OR 1=1 --', "研究 组")
 groups, names, picks = st.sampled_from(GROUPS), st.sampled_from("abc"), st.integers(0, 99)

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.kills import SCENARIOS, Trials
+from tests.kills import SCENARIOS, Trials
 
 
 @pytest.fixture(scope="module")

@@ -1,24 +1,23 @@
 """Following files as they change."""
 
-import asyncio
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext, suppress
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Protocol
 
-from sennit.client.base import Base, index
-from sennit.client.writing import PathLike, resolved
-from sennit.core.errors import NotFoundError, SennitError
+from sennit.core.config.settings import Settings
+from sennit.core.errors import SennitError
 from sennit.core.types.reports import IndexReport, Progress, Spending
-from sennit.graph.indexing import Depth
 from sennit.indexing.files.changes import changes
 from sennit.indexing.files.survey import survey
 from sennit.indexing.files.sync import sync
-from sennit.indexing.run import Run
+from sennit.indexing.run import Depth, Run
 from sennit.indexing.time_slices import TimeSlices
-from sennit.stores.ledger import queue
+from sennit.stores.ledger import Ledger, queue
+from sennit.stores.ledger.spending import LedgerMeter
 
 FIRST_RETRY_SECONDS = 1.0
 LAST_RETRY_SECONDS = 300.0
@@ -27,55 +26,11 @@ _AFTER_KEYWORDS: tuple[Depth, ...] = ("no_models", "full")
 """The graph is ready long before the vectors, and searches for code lean on it."""
 
 
-class Watching(Base):
-    def watch(
-        self,
-        *paths: PathLike | Iterable[PathLike],
-        group: str | None = None,
-        stop: threading.Event | None = None,
-        progress: Progress | None = None,
-    ) -> Iterator[IndexReport]:
-        """Index these files and folders, then follow their changes until `stop` is set.
-
-        Gives a report each time that the index has caught up. A failure is a warning in a report,
-        and the work is tried again.
-        """
-        return self._watch(paths, group, (stop or threading.Event()).is_set, progress)
-
-    async def awatch(
-        self,
-        *paths: PathLike | Iterable[PathLike],
-        group: str | None = None,
-        stop: threading.Event | None = None,
-        progress: Progress | None = None,
-    ) -> AsyncIterator[IndexReport]:
-        """`watch`, which also ends when its task is cancelled."""
-        left = threading.Event()
-
-        def stopped() -> bool:
-            return left.is_set() or (stop is not None and stop.is_set())
-
-        reports = await asyncio.to_thread(self._watch, paths, group, stopped, progress)
-        try:
-            while report := await asyncio.to_thread(next, reports, None):
-                yield report
-        finally:
-            left.set()
-            with suppress(ValueError):  # Its thread is still running, and now ends by itself.
-                reports.close()
-
-    def _watch(
-        self,
-        paths: Sequence[PathLike | Iterable[PathLike]],
-        group: str | None,
-        stopped: Callable[[], bool],
-        progress: Progress | None,
-    ) -> Generator[IndexReport, None, None]:
-        places = resolved(paths)
-        if missing := next((path for path in places if not path.exists()), None):
-            raise NotFoundError(f"{missing} does not exist: check the path, or mount its drive")
-        single = frozenset(path for path in places if not path.is_dir())
-        return _Watch(self, self._group(group), places, single, stopped, progress).reports()
+class _Home(Protocol):
+    path: Path
+    settings: Settings
+    ledger: Ledger
+    meter: LedgerMeter
 
 
 @dataclass(slots=True)
@@ -94,8 +49,11 @@ class _Retry:
 
 
 @dataclass(slots=True)
-class _Watch:
-    client: Base
+class Watch:
+    home: Callable[[], _Home]
+    """Raises once the home is closed."""
+    writer: Callable[[Progress], AbstractContextManager[Run]]
+    index: Callable[[Run, Callable[[Run], None], Depth], None]
     group: str
     paths: Sequence[Path]
     single_files: frozenset[Path]
@@ -113,7 +71,7 @@ class _Watch:
     slices: TimeSlices = field(default_factory=TimeSlices)
 
     def reports(self) -> Generator[IndexReport, None, None]:
-        with closing(changes(self.paths, self.client.home)) as ticks:
+        with closing(changes(self.paths, self.home().path)) as ticks:
             for changed in ticks:
                 if self.stopped():
                     return
@@ -138,7 +96,7 @@ class _Watch:
 
     def _read(self) -> None:
         """Make the changes searchable by keyword. Most events change nothing, and take no lock."""
-        paths, home = self._present(), self.client._home
+        paths, home = self._present(), self.home()
         places = sorted(p for p in self.unread if any(p.is_relative_to(path) for path in paths))
         paths = [path for path in paths if any(place.is_relative_to(path) for place in places)]
         if places and self.revision is not None:
@@ -166,7 +124,7 @@ class _Watch:
 
     def _finish(self) -> None:
         """One slice of the work that waits in the ledger, whoever left it there."""
-        ledger = self.client._home.ledger
+        ledger = self.home().ledger
         if not self.backlog and self.revision != (revision := ledger.counters()["revision"]):
             self.revision = revision
             with ledger.read() as db:
@@ -176,8 +134,7 @@ class _Watch:
 
     def _write(self, read: Callable[[Run], None], depth: Depth) -> bool:
         """Whether it ran to its end."""
-        client = self.client
-        with client._writer(self._while_waiting) as run:
+        with self.writer(self._while_waiting) as run:
             run.stop = threading.Event()
 
             def progress(step: str, done: int, total: int) -> None:
@@ -186,15 +143,15 @@ class _Watch:
                 if self.stopped():
                     run.stop.set()
 
-            run.progress, before = progress, client._home.meter.spent()
+            run.progress, before = progress, self.home().meter.spent()
             try:
                 with nullcontext() if depth == "quick" else self.slices.take(run):
-                    index(run, read, depth)
+                    self.index(run, read, depth)
             finally:
-                run.report.spending = client._home.meter.spent(before)
+                run.report.spending = self.home().meter.spent(before)
                 self._add(run.report)
             if depth == "full":
-                self.revision = client._home.ledger.counters()["revision"]
+                self.revision = self.home().ledger.counters()["revision"]
         return not run.stop.is_set()
 
     def _while_waiting(self, step: str, done: int, total: int) -> None:
