@@ -21,7 +21,7 @@ from benchmarks.repositories import Repo, fetch
 from sennit import Sennit
 from sennit.core.types.results import SearchResult
 from sennit.models.tokens import TokenCounter
-from sennit.text.stopwords import STOP_WORDS
+from sennit.text.languages import stop_words
 
 WORK = Path(".benchmarks")
 SEARCHES = 300
@@ -63,7 +63,7 @@ def tokens_to_first_hit(result: SearchResult, repo: Repo, question: Question) ->
 
 def ripgrep_tokens(repo: Repo, question: Question) -> int:
     """Whole files up to the first relevant one, those that hold most of the query's words first."""
-    words = {w for w in re.findall(r"\w+", question.text.lower()) if w not in STOP_WORDS}
+    words = {w for w in re.findall(r"\w+", question.text.lower()) if w not in stop_words()}
     distinct: Counter[str] = Counter()
     lines: Counter[str] = Counter()
     for word in words:

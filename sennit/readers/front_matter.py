@@ -15,17 +15,17 @@ from sennit.readers.links import as_shown, find_wikilinks
 from sennit.readers.names import LONGEST_HEADING
 from sennit.readers.options import MAX_DEPTH
 from sennit.readers.values import plain, unique
+from sennit.text.languages import word_list
 from sennit.text.times import parse_time
 
 _MAX_CHARS = 100_000
 _PROPERTY = re.compile(r"([^\s:：#>*\[-][^:：\n]{0,80})(?::|：)(.*)")
 _BARE_LINK = re.compile(r"^([^\n\[\"']*[:-] )(\[\[[^\n\[\]]+\]\][^\n]*)$", re.MULTILINE)
 _SEPARATOR = re.compile(r"[,，]")
-_DATE_KEYS = (
-    "date", "created", "datecreated", "createdat", "creationdate", "createddate", "createdtime",
-    "日期", "创建时间", "创建日期", "time", "published", "pubdate", "publishdate",
-)  # fmt: skip
-_PEOPLE_KEYS = ("author", "authors", "people", "attendees", "participants", "作者", "参会人")
+_DATE_KEYS = word_list(lambda language: language.date_property_words)
+_FALLBACK_DATE_KEYS = word_list(lambda language: language.fallback_date_property_words)
+_PEOPLE_KEYS = word_list(lambda language: language.people_property_words)
+_TAG_KEYS = word_list(lambda language: language.tag_property_words)
 # These steer an editor, and say nothing about the note.
 _EDITOR_KEYS = ("cssclass", "excalidraw", "kanbanplugin", "foamtemplate")
 
@@ -91,7 +91,7 @@ def with_properties(source: Source, properties: dict[str, Any], end: int, zone: 
         aliases=unique(alias for alias in aliases if alias != title),
         time=_date(by_key, zone) or source.time,
         tags=unique((*tags, *source.tags)),
-        people=unique(_names(by_key, *_PEOPLE_KEYS)),
+        people=unique(_names(by_key, *_PEOPLE_KEYS())),
         metadata=properties,
         facts=facts,
     )
@@ -188,14 +188,14 @@ def _names(by_key: dict[str, Any], *keys: str) -> Iterator[str]:
 
 
 def _tags(by_key: dict[str, Any]) -> Iterator[str]:
-    for key in ("tags", "tag", "标签"):
+    for key in _TAG_KEYS():
         value = by_key.get(key)
         spaced = isinstance(value, str) and "[" not in value and not _SEPARATOR.search(value)
         yield from str(value).split() if spaced else _names(by_key, key)
 
 
 def _date(by_key: dict[str, Any], zone: tzinfo) -> datetime | None:
-    for key in _DATE_KEYS:
+    for key in (*_DATE_KEYS(), *_FALLBACK_DATE_KEYS()):
         for text in _texts(by_key.get(key)):
             try:
                 return parse_time(as_shown(text), zone)

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from sennit.readers.decoding import normalize
 from sennit.readers.values import unique
+from sennit.text.languages import cue
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 _DESTINATION = r"\((<[^<>\n]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: \"([^\"\n]{0,500})\")?\)"
@@ -18,10 +19,7 @@ _TAG = re.compile(r"(?<!\S)#([\w/\-\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+)")
 _COLOUR = re.compile(r"(?=.*\d)(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*:|//|www\.", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,9})$", re.IGNORECASE)
-_NO_DESCRIPTION = re.compile(
-    r"\d+(x\d+)?|(pasted )?(image|img|screenshot|图片|alt text)[\d _-]*|center|left|right",
-    re.IGNORECASE,
-)
+_PLACEHOLDER_CAPTION = cue(lambda language: language.placeholder_caption, neutral=r"\d+(?:x\d+)?")
 _PAGES = frozenset({
     "md", "markdown", "mdx", "canvas", "txt", "html", "htm", "pdf", "docx", "csv", "tsv", "ipynb",
 })  # fmt: skip
@@ -100,7 +98,7 @@ def describe(*labels: str) -> str:
     return ". ".join(
         label
         for label in unique(label.strip() for label in labels)
-        if not _NO_DESCRIPTION.fullmatch(label) and _extension(label) not in _MEDIA
+        if not _PLACEHOLDER_CAPTION().fullmatch(label) and _extension(label) not in _MEDIA
     )
 
 

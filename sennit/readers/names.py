@@ -8,15 +8,13 @@ from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.decoding import normalize
 from sennit.readers.values import unique
+from sennit.text.languages import cue
 from sennit.text.times import parse_time
 
-_DATE = re.compile(
-    r"(?<!\d)(?:19|20)\d\d(?:"
-    r"([-_. /])\d\d?\1\d\d?(?!\d)|\d{4}(?:\d{4}|\d{6})?(?!\d)|年\d\d?月(?:\d\d?(?!\d))?)"
-    r"|(?<![\d.-])\d\d?([-_.])\d\d?\2(?:19|20)\d\d(?!\d)"
-    r"|(?<![a-z\d])(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
-    r"(?: \d\d?(?:st|nd|rd|th)?,?)? (?:19|20)\d\d(?!\d)",
-    re.IGNORECASE,
+_DATE = cue(
+    lambda language: language.date_in_file_name,
+    neutral=r"(?<!\d)(?:19|20)\d\d(?:([-_. /])\d\d?\1\d\d?(?!\d)|\d{4}(?:\d{4}|\d{6})?(?!\d))"
+    r"|(?<![\d.-])\d\d?([-_.])\d\d?\2(?:19|20)\d\d(?!\d)",
 )
 # Every block below a heading or a title carries it.
 LONGEST_HEADING = 200
@@ -31,7 +29,7 @@ def split_name(source_id: str) -> tuple[str, str]:
 
 
 def date_in_name(source_id: str, zone: tzinfo) -> datetime | None:
-    written = [match[0] for match in _DATE.finditer(split_name(source_id)[0])]
+    written = [match[0] for match in _DATE().finditer(split_name(source_id)[0])]
     for text in written + _DATED_FOLDERS.findall(source_id):
         try:
             return parse_time(text.replace("_", "-"), zone)

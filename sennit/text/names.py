@@ -7,8 +7,16 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from sennit.text.stopwords import STOP_WORDS
-from sennit.text.terms import HAN, UNSPACED, fold
+from sennit.text.languages import (
+    LANGUAGES,
+    compiled,
+    cue,
+    language_cache,
+    stop_words,
+    union,
+    word_list,
+)
+from sennit.text.terms import UNSPACED, fold
 
 MAX_NAME_WORDS = 16
 MAX_NAME_CHARS = 200
@@ -19,23 +27,11 @@ _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0e7f])"
 _SIGNED = r"[A-Z]{1,2}[+-](?![\w+-])"
 _WORD = re.compile(rf"[{UNSPACED}]|{_SIGNED}|{_LETTER}+(?:\+\+|#(?!\w))?")
 _CAPITAL = r"[A-ZÀ-ÖØ-ÞĀ-ŽА-Я][^\W_" + UNSPACED + r"]*"
-_JOINER = r"(?: |-|(?<=\b[A-Z])\. ?| (?:of|of the|de|del|van|von|der|da|di|la|le|du|&) )"
-_CAPITALISED = re.compile(rf"(?<![^\W{UNSPACED}]){_CAPITAL}(?:{_JOINER}{_CAPITAL}){{0,7}}")
-_BOOK_TITLE = re.compile(r"《([^《》\n]{2,30})》")
-_HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _QUALIFIER = re.compile(r" ?[(（][^()（）]*[)）]$")
-_DEFINITION = re.compile(
-    r"([\"“]?[A-ZÀ-ÖØ-Þ\d][^\s(),]*(?: [^\s(),]+){0,7}?)"
-    r"(?: ?\([^\n]{0,200}?\))?(?:,[^.\n]{1,120},)?"
-    r" (?:is|was|are|were) (?:an?|the|one)\b"
-    rf"|(《[^《》\n]{{2,30}}》|[{HAN}·]{{2,10}}?)(?:（[^\n]{{0,100}}?）)?，?是一[个种款部位名家条座本]"
-)
-_PROPER_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt", "nz"})
-_CALENDAR = """
-january february march april may june july august september october november december
-monday tuesday wednesday thursday friday saturday sunday
-"""
-_NOT_NAMES = STOP_WORDS | frozenset(_CALENDAR.split())
+_DEFINITION = cue(lambda language: language.definition, re.NOFLAG)
+_PRONOUN_SUBJECT = cue(lambda language: language.pronoun_subject)
+_ARTICLES = word_list(lambda language: language.name_article_words)
+_NOT_NAMES = word_list(lambda it: f"{it.stop_words} {it.month_words} {it.weekday_words}")
 
 
 class Span(NamedTuple):
@@ -69,12 +65,12 @@ def without_qualifier(title: str) -> str:
 
 def defined_name(text: str) -> str:
     """The subject of an opening such as "Kestrel (formerly Hawk) is a build tool"."""
-    match = _DEFINITION.match(text, 0, MAX_NAME_CHARS * 2)
-    name = (match[1] or match[2]).strip('"“”《》 ') if match else ""
+    match = _DEFINITION().match(text, 0, MAX_NAME_CHARS * 2)
+    name = match[match.lastindex or 0].strip('"“”《》 ') if match else ""
     if (
         not name
-        or name_key(name).partition(" ")[0] in STOP_WORDS - {"the"}
-        or name[0] in "这那它他她我你"
+        or name_key(name).partition(" ")[0] in stop_words() - _ARTICLES()
+        or _PRONOUN_SUBJECT().match(name)
     ):
         return ""
     last = name.split()[-1]
@@ -136,7 +132,7 @@ def known_names(
 @lru_cache(maxsize=20_000)
 def is_written_as_name(written: str, name: str) -> bool:
     """Whether `written` means the page `name`, not just the same ordinary words."""
-    content = [word for word in name_key(written).split() if word not in _NOT_NAMES]
+    content = [word for word in name_key(written).split() if word not in _NOT_NAMES()]
     if len(content) > 1:
         return True
     if not content:
@@ -149,35 +145,30 @@ def is_written_as_name(written: str, name: str) -> bool:
 
 
 def likely_names(text: str) -> Iterator[Span]:
-    """Capitalised phrases, and in Chinese proper nouns and titles of works."""
-    for match in _CAPITALISED.finditer(text):
+    """Capitalised phrases, and the names that a language marks in other ways."""
+    for match in _capitalised().finditer(text):
         start, end = match.span()
         first, _, rest = match[0].partition(" ")
-        if rest and first.lower() in STOP_WORDS:
+        if rest and first.lower() in stop_words():
             start += len(first) + 1
         elif first == match[0] and first[1:].islower() and _opens_sentence(text, start):
             continue
         key = name_key(text[start:end])
-        if end - start > 2 and not _NOT_NAMES.issuperset(key.split()):
+        if end - start > 2 and any(word not in _NOT_NAMES() for word in key.split()):
             yield Span(key, start, end)
-    if not text.isascii():
-        yield from _chinese_names(text)
+    for language in LANGUAGES:
+        for start, end in language.proper_nouns(text) if language.proper_nouns else ():
+            if key := name_key(text[start:end]):
+                yield Span(key, start, end)
+
+
+@language_cache
+def _capitalised() -> re.Pattern[str]:
+    particle = union(lambda language: language.name_particles, "&")
+    joiner = rf"(?: |-|(?<=\b[A-Z])\. ?| (?:{particle}) )"
+    return compiled(rf"(?<![^\W{UNSPACED}]){_CAPITAL}(?:{joiner}{_CAPITAL}){{0,7}}")
 
 
 def _opens_sentence(text: str, start: int) -> bool:
     before = text[max(0, start - 12) : start].rstrip(" \t\"'“‘([*_#>-")
     return not before or before[-1] in ".!?:|]\n"
-
-
-def _chinese_names(text: str) -> Iterator[Span]:
-    for match in _BOOK_TITLE.finditer(text):
-        if key := name_key(match[1]):
-            yield Span(key, *match.span(1))
-    for run in _HAN_RUN.finditer(text):
-        import rjieba  # Loads a dictionary, which English text never needs.
-
-        start = run.start()
-        for word, tag in rjieba.tag(run[0]):
-            if tag in _PROPER_TAGS and len(word) > 1:
-                yield Span(name_key(word), start, start + len(word))
-            start += len(word)

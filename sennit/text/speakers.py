@@ -3,15 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from sennit.text.languages import cue, in_language_of, stop_words
 from sennit.text.names import Span, name_key, query_words
-from sennit.text.stopwords import STOP_WORDS
 
 ROLES = frozenset({"user", "assistant", "system", "tool", "human", "ai"})
 """Speakers that are parts in a chat, not people."""
 MAX_SPEAKER_WORDS = 4
 
-_POSSESSIVE = re.compile(r"['’]s?(?!\w)")
-_PRONOUNS = (("I", "my", "我"), ("you", "your", "你"))
+_POSSESSIVE = cue(lambda language: language.possessive, re.NOFLAG)
 
 
 def speaker_terms(speaker: str | None) -> set[str]:
@@ -29,7 +28,7 @@ def possible_speakers(query: str) -> list[Span]:
     for size in range(MAX_SPEAKER_WORDS, 0, -1):
         for run in zip(*(found[offset:] for offset in range(size)), strict=False):
             span = Span("@" + " ".join(word.key for word in run), run[0].start, run[-1].end)
-            if query[span.start : span.end] not in STOP_WORDS:
+            if query[span.start : span.end] not in stop_words():
                 spans.append(span)
     return spans
 
@@ -39,8 +38,9 @@ def in_their_words(query: str, speakers: Sequence[Span]) -> str:
     find the turns that greet its owner."""
     first = speakers[0].key if speakers else ""
     for span in sorted(speakers, key=lambda span: -span.start):
-        plain, possessive, chinese = _PRONOUNS[span.key != first]
-        owned = _POSSESSIVE.match(query, span.end)
-        pronoun = possessive if owned else plain if query[span.start] < "\u3400" else chinese
+        owned = _POSSESSIVE().match(query, span.end)
+        written = owned[0] if owned else query[span.start]
+        persons = in_language_of(written, lambda language: language.speaker_pronouns)
+        pronoun = persons[span.key != first][bool(owned)]
         query = query[: span.start] + pronoun + query[owned.end() if owned else span.end :]
     return query

@@ -8,13 +8,11 @@ when it has other words.
 import operator
 import re
 import unicodedata
-from functools import cache, lru_cache
 
-import Stemmer
+from sennit.text.languages import cue, in_language_of, language_cache, letter_share, stop_words
+from sennit.text.languages.chinese import CHINESE
 
-from sennit.text.stopwords import CHINESE_FILLER, STOP_WORDS
-
-HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+HAN = CHINESE.letters
 UNSPACED = f"{HAN}\u3040-\u30ff\uac00-\ud7af"
 """Scripts whose words are not told apart by spaces."""
 
@@ -29,8 +27,8 @@ _ATTACHED_VERSION = re.compile(r"\d(?<=[A-Za-z]\d)(?<!\b[vV]\d)\d{0,8}\.\d")
 """As in python3.11."""
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_HAN = re.compile(f"[{HAN}]")
-_CLITIC = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", re.IGNORECASE)
+_CLITICS = cue(lambda language: language.clitics)
+INTERROGATIVES = cue(lambda language: language.interrogatives)
 
 
 def fold(text: str) -> str:
@@ -54,8 +52,12 @@ def terms(text: str) -> list[str]:
 
 def query_terms(query: str) -> list[str]:
     """The distinct terms that carry a query's meaning, in order."""
-    meant = _TOKEN.sub(_unless_stop_word, CHINESE_FILLER.sub(" ", _CLITIC.sub("", query)))
+    meant = _TOKEN.sub(_unless_stop_word, without_question_words(query))
     return list(dict.fromkeys(terms(meant) or terms(query)))
+
+
+def without_question_words(text: str) -> str:
+    return INTERROGATIVES().sub(" ", _CLITICS().sub("", text))
 
 
 def is_content(term: str) -> bool:
@@ -64,14 +66,13 @@ def is_content(term: str) -> bool:
 
 
 def han_share(text: str) -> float:
-    letters = sum(map(str.isalpha, text))
-    return len(_HAN.findall(text)) / letters if letters else 0.0
+    return letter_share(text, CHINESE)
 
 
 def _unless_stop_word(token: re.Match[str]) -> str:
     word = token[0]
     acronym = len(word) > 1 and word.isupper()
-    return " " if word.lower() in STOP_WORDS and not acronym else word
+    return " " if word.lower() in stop_words() and not acronym else word
 
 
 def _plain(text: str) -> str:
@@ -80,7 +81,7 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
-@lru_cache(maxsize=100_000)
+@language_cache
 def _word_terms(word: str) -> tuple[str, ...]:
     word = word[: MAX_TERM_CHARS * 2]
     if word[-1] in "+#":
@@ -88,14 +89,14 @@ def _word_terms(word: str) -> tuple[str, ...]:
     parts = _HUMP.findall(word) if word.isascii() else [p for p in word.split("_") if p]
     if len(parts) > 1:
         parts.append("".join(parts))
-    return tuple(_stemmer().stemWord(part.casefold())[:MAX_TERM_CHARS] for part in parts)
+    return tuple(_stem(part.casefold())[:MAX_TERM_CHARS] for part in parts)
 
 
-@cache
-def _stemmer() -> Stemmer.Stemmer:
-    return Stemmer.Stemmer("english", 0)
+def _stem(word: str) -> str:
+    return in_language_of(word, lambda language: language.stem)(word)
 
 
-@cache
+@language_cache
+@language_cache
 def _stop_terms() -> frozenset[str]:
-    return frozenset(term for word in STOP_WORDS for term in _word_terms(word))
+    return frozenset(term for word in stop_words() for term in _word_terms(word))

@@ -8,6 +8,7 @@ from dateutil import parser, tz
 
 from sennit.core.errors import InputError
 from sennit.core.fields import Moment
+from sennit.text.languages import LANGUAGES
 
 _LONGEST = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -24,12 +25,6 @@ _ZONE_HOURS = {
     "PST": -8, "PDT": -7, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "HKT": 8, "SGT": 8, "JST": 9,
     "KST": 9, "AEST": 10, "AEDT": 11,
 }  # fmt: skip
-_CHINESE_DIGITS = str.maketrans("〇零一二两三四五六七八九", "001223456789")
-_CHINESE_TENS = re.compile(r"(\d?)十(\d?)")
-_CHINESE_WEEKDAY = re.compile(r"\(?(?:星期|礼拜|禮拜|周|週)[一二三四五六日天]\)?")
-_CHINESE_DATE = re.compile(r"(\d{4}) ?年 ?(?:(\d\d?) ?月 ?(?:(\d\d?) ?[日号號]?)?)?")
-_CHINESE_CLOCK = re.compile(r"(\d\d?)[点點时時][钟鐘整]?(?:(半)|(\d\d?)分?(?:(\d\d?)秒)?)?")
-_CHINESE_DAY_PART = re.compile(r"(凌晨|早上|早晨|上午|中午|下午|傍晚|晚上) ?(\d\d?)(?=:)")
 
 
 def parse_time(value: object, zone: tzinfo = UTC) -> datetime:
@@ -65,7 +60,9 @@ def _read(value: object) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        return _from_words(text if text.isascii() else _from_chinese(text))
+        for language in LANGUAGES:
+            text = language.date_in_digits(text)
+        return _from_words(text)
 
 
 def _midnight(day: date) -> datetime:
@@ -114,22 +111,6 @@ def _zone_named(name: str | None, offset: int | None) -> tzinfo | None:
     if name not in _ZONE_HOURS:
         raise InputError(f"the time zone {name!r} is ambiguous; write an offset such as +08:00")
     return tz.tzoffset(None, _ZONE_HOURS[name] * 3600)
-
-
-def _from_chinese(text: str) -> str:
-    text = _CHINESE_WEEKDAY.sub(" ", text).translate(_CHINESE_DIGITS)
-    text = _CHINESE_TENS.sub(lambda m: f"{m[1] or 1}{m[2] or 0}", text)
-    text = _CHINESE_DATE.sub(lambda m: f"{m[1]}-{m[2] or 1:0>2}-{m[3] or 1:0>2} ", text)
-    text = _CHINESE_CLOCK.sub(lambda m: f"{m[1]}:{30 if m[2] else m[3] or 0}:{m[4] or 0}", text)
-    return _CHINESE_DAY_PART.sub(_hour_of_day, text)
-
-
-def _hour_of_day(match: re.Match[str]) -> str:
-    part, hour = match[1], int(match[2])
-    if part == "凌晨":
-        return f" {hour % 12}"
-    afternoon = part in {"下午", "傍晚", "晚上"} or (part == "中午" and hour < 6)
-    return f" {hour + 12 if afternoon and hour < 12 else hour}"
 
 
 def start_of(moment: Moment | None, zone: tzinfo) -> float | None:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from sennit.core.types.sources import Source, Symbol
+from sennit.text.languages import LANGUAGES, stop_words
 from sennit.text.sentences import sentences
-from sennit.text.stopwords import STOP_WORDS
 from sennit.text.terms import HAN
 
 MAX_CONTEXT_CHARS = 400
@@ -17,10 +17,6 @@ MAX_LISTED = 8
 TOPIC_KEYWORDS = 3
 _MIN_REPEATS = 3
 _KEYWORD = re.compile(rf"[A-Za-z]{{4,30}}|[{HAN}]{{2}}")
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September",
-    "October", "November", "December",
-)  # fmt: skip
 
 
 def prose_context(
@@ -45,7 +41,8 @@ def prose_context(
 def date_words(time: datetime) -> str:
     """Searched by keyword with the context, but not embedded: in a short text's vector, a date
     crowds out the meaning."""
-    return f"{time.day} {_MONTHS[time.month - 1]} {time.year} {time.date()}"
+    months = (it.month_words.split()[time.month - 1] for it in LANGUAGES if it.month_words)
+    return f"{time.day} {' '.join(months).title()} {time.year} {time.date()}"
 
 
 def code_context(place: str, scopes: Sequence[str], defined: Sequence[Symbol]) -> str:
@@ -60,7 +57,7 @@ def _questions(turn: str) -> str:
 
 
 def _topic_keywords(text: str) -> list[str]:
-    words = Counter(word for word in _KEYWORD.findall(text.lower()) if word not in STOP_WORDS)
+    words = Counter(word for word in _KEYWORD.findall(text.lower()) if word not in stop_words())
     return [word for word, count in words.most_common(TOPIC_KEYWORDS) if count >= _MIN_REPEATS]
 
 

@@ -10,12 +10,14 @@ from urllib.parse import quote
 
 from sennit.readers.decoding import normalize
 from sennit.readers.links import RECORDINGS
+from sennit.text.languages import cues, word_list
 
 TEMPLATE_SETTINGS = {
     "templates.json": "folder",
     "plugins/templater-obsidian/data.json": "templates_folder",
 }
-_TEMPLATE_NAMES = frozenset({"templates", "template", "模板"})
+_TEMPLATE_NAMES = word_list(lambda language: language.template_words)
+_TRANSLATED_CLOUD_FOLDERS = cues(lambda language: language.sync_folders)
 _PLACEHOLDER = re.compile(rb"\{\{ ?(?:date|time|title)\b|<%[*_-]?\s{0,9}tp\.|\$\{?FOAM_")
 _SAMPLE_FILES, _SAMPLE_BYTES = 200, 8192
 _CLOUD_FOLDERS = {
@@ -29,8 +31,8 @@ _CLOUD_FOLDERS = {
     "pCloud": r"pCloud ?Drive",
     "MEGA": r"MEGAsync",
     "Synology Drive": r"SynologyDrive(?:-.*)?",
-    "Nutstore": r"Nutstore(?: Files)?|我的坚果云|坚果云",
-    "Baidu Netdisk": r"BaiduSyncdisk|百度网盘同步空间",
+    "Nutstore": r"Nutstore(?: Files)?",
+    "Baidu Netdisk": r"BaiduSyncdisk",
 }
 
 
@@ -49,8 +51,10 @@ def vault_url(root: Path, relative: str) -> str | None:
 def cloud_synced(path: Path) -> str | None:
     """The service that syncs this folder, and so may corrupt a database in it."""
     path = path.resolve()
+    patterns: list[tuple[str, str | re.Pattern[str]]] = [*_CLOUD_FOLDERS.items()]
+    patterns += _TRANSLATED_CLOUD_FOLDERS().items()
     for folder in (path, *path.parents):
-        for service, pattern in _CLOUD_FOLDERS.items():
+        for service, pattern in patterns:
             if re.fullmatch(pattern, folder.name):
                 return service
         if os.path.lexists(folder / ".stfolder"):
@@ -80,7 +84,7 @@ def template_folders(root: Path) -> set[Path]:
     if configured:
         inside = (folder for folder in configured if folder.is_relative_to(root.absolute()))
         return {root / folder.relative_to(root.absolute()) for folder in inside}
-    named = (path for path in root.iterdir() if path.name.lower().lstrip("_") in _TEMPLATE_NAMES)
+    named = (path for path in root.iterdir() if path.name.lower().lstrip("_") in _TEMPLATE_NAMES())
     return {folder for folder in named if not folder.is_symlink() and _holds_templates(folder)}
 
 
@@ -113,7 +117,7 @@ def _holds_templates(folder: Path) -> bool:
 
 
 def _is_template(path: Path) -> bool:
-    if "template" in path.stem.lower() or "模板" in path.stem:
+    if any(name in path.stem.lower() for name in _TEMPLATE_NAMES()):
         return True
     with path.open("rb") as file:
         return bool(_PLACEHOLDER.search(file.read(_SAMPLE_BYTES)))

@@ -19,6 +19,7 @@ from sennit.core.errors import SennitError
 from sennit.interfaces.http import local
 from sennit.interfaces.http.app import create_app
 from sennit.interfaces.http.guard import check_binding, is_loopback
+from sennit.text.languages import LANGUAGES
 
 STOP_SECONDS = 10
 """How long requests in flight have to finish."""
@@ -27,7 +28,6 @@ KEEP_ALIVE_SECONDS = 75
 TRIM_SECONDS = 15
 
 _WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_SAMPLE = "what did we decide about the release 发布"
 
 
 def run(
@@ -72,7 +72,7 @@ def run(
 
 def warm(memory: Sennit) -> None:
     try:
-        memory.warm_up(_SAMPLE)
+        memory.warm_up(" ".join(language.sample_words for language in LANGUAGES))
     except SennitError as error:
         logging.getLogger(__name__).warning("Warning: %s", error)
 

@@ -1,7 +1,7 @@
 """Answering from what the search found."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import dropwhile, groupby
 from uuid import uuid4
 
@@ -22,29 +22,18 @@ from sennit.nodes.chat.state import ChatState
 from sennit.nodes.chat.turns import turns_of
 from sennit.nodes.shared.plain_state import from_plain
 from sennit.nodes.shared.state import Update
-from sennit.text.terms import han_share
+from sennit.text.languages import in_language_of
+from sennit.text.languages.language import Language
 
 MAX_HISTORY_TURNS = 12
 MAX_TURN_CHARS = 4000
 MAX_ANSWER_TOKENS = 2000
-CHINESE_SHARE = 0.2
 
 _SYSTEM = f"""Answer the user's question from the numbered passages in the context, briefly and \
 in the question's language. After each claim, cite the passages that support it, like [1] or \
 [2][3]; use no other numbers. Put code in backticks. If the passages do not answer the question, \
 say so, and do not guess.
 {IS_DATA}"""
-
-# Each in English and in Chinese.
-_NOTHING = ("I found nothing relevant to that.", "没有找到相关内容。")
-_NO_LLM = (
-    "No LLM is set, so these are the best-matching sentences, quoted:",
-    "未配置语言模型，以下是引用的最相关原文：",
-)
-_LLM_FAILED = (
-    "The LLM is unavailable, so these are the best-matching sentences, quoted:",
-    "语言模型不可用，以下是引用的最相关原文：",
-)
 
 
 class _Reply:
@@ -55,15 +44,15 @@ class _Reply:
         self.text = ""
         self.warnings = [*state["notes"], *state["warnings"]]
         self.abandoned = threading.Event()
-        self._is_chinese = han_share(state["messages"][-1].text) >= CHINESE_SHARE
+        self._question = state["messages"][-1].text
 
     def write(self, piece: str) -> None:
         if piece:
             self.text += piece
             push_message(AIMessageChunk(content=piece, id=self.id), state_key=None)
 
-    def say(self, sentence: tuple[str, str]) -> None:
-        self.write(sentence[self._is_chinese])
+    def say(self, sentence: Callable[[Language], str]) -> None:
+        self.write(in_language_of(self._question, sentence))
 
 
 async def answer(state: ChatState, models: Models) -> Update:
@@ -84,7 +73,7 @@ def _answer(state: ChatState, models: Models, reply: _Reply) -> Update:
         cited = _quote(models, state["query"], options, hits, reply)
         quoted = bool(cited)
     if not reply.text:
-        reply.say(_NOTHING)
+        reply.say(lambda language: language.nothing_found)
     return {
         "messages": [AIMessage(reply.text, id=reply.id)],
         "citations": [hit.to_dict() for hit in sorted(cited, key=lambda hit: hit.citation or 0)],
@@ -141,7 +130,7 @@ def _quote(
         reply.warnings.append(f"the quotes were chosen without the cross-encoder: {error}")
         quotes = best_quotes(query, hits, None, options.weights.quotes)
     if quotes:
-        reply.say(_LLM_FAILED if models.chat else _NO_LLM)
+        reply.say(lambda it: it.quotes_after_llm_failed if models.chat else it.quotes_without_llm)
     for quote in quotes:
         reply.write(f"\n\n{quote}")
     return [hit for hit in hits if any(quote.hit is hit for quote in quotes)]

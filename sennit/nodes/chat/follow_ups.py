@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from sennit.core.config.options import MAX_QUERY_CHARS
 from sennit.models.fencing import IS_DATA, fenced
 from sennit.models.protocols import ChatModel, Message, Prompt
-from sennit.text.stopwords import CHINESE_FILLER, STOP_WORDS
+from sennit.text.languages import cue, word_list
+from sennit.text.terms import INTERROGATIVES
 
 MAX_TURNS = 6
 MAX_TURN_CHARS = 1000
@@ -25,21 +26,11 @@ _SCHEMA = {
 }
 
 _WORD = re.compile(r"[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*|[^\W_A-Za-z0-9]+")
-_PERSON = re.compile(
-    r"\b(?:he|she|him|his|hers?|they|them|their)\b|(?<![其吉])[他她]", re.IGNORECASE
-)
-_THING = re.compile(
-    r"\b(?:its?|those|these(?! days)|the (?:former|latter|same))\b"
-    r"|\b(?:this|that)\b(?=\s*(?:\W*$|one\b|\w+\W*$))(?!\s+(?:week|month|year|morning|quarter))"
-    r"|(?<!\bis )(?<!\bare )\bthere\W*$|(?<!其)它|[这那][个些里样件种项次]|^这(?![周月年])",
-    re.IGNORECASE,
-)
-_ELLIPSIS = re.compile(
-    r"^\W*(?:(?:and |so )?(?:what|how) about\b|and\b|那么?|还有)|呢\W*$", re.IGNORECASE
-)
-_WHO = re.compile(r"\bwho(?:m|se)?\b(?! (?:is|was) (?-i:[A-Z]))|(?<!是)谁", re.IGNORECASE)
-"""A question whose answer is a person."""
-_NO_TOPIC = STOP_WORDS | {"tell", "explain", "else", "please", "exactly", "go", "ok", "s", "t"}
+_PERSON = cue(lambda language: language.refers_to_person)
+_THING = cue(lambda language: language.refers_to_thing)
+_ELLIPSIS = cue(lambda language: language.ellipsis)
+_ASKS_FOR_PERSON = cue(lambda language: language.asks_for_person)
+_NO_TOPIC = word_list(lambda language: f"{language.stop_words} {language.chat_filler_words}")
 
 
 def rewritten(chat: ChatModel, history: Sequence[Message], question: str) -> str:
@@ -64,14 +55,14 @@ def resolved(history: Sequence[Message], question: str) -> str:
 
 def _continued(earlier: str, answer: str, question: str) -> str:
     own, topic = _topic(question), _topic(earlier)
-    pronoun = _PERSON.search(question) or _THING.search(question)
+    pronoun = _PERSON().search(question) or _THING().search(question)
     if pronoun and not _names(_topic(question[: pronoun.start()]), question):
         carried = _names(topic, earlier) or topic
-        if pronoun.re is _PERSON and _WHO.search(earlier):
+        if pronoun.re is _PERSON() and _ASKS_FOR_PERSON().search(earlier):
             # A quoted answer begins with a remark of Sennit's own.
             people = _names(_topic(answer.split("\n\n>", 1)[-1]), "")
             carried = [*[name for name in people if name not in topic][:1], *carried]
-    elif _ELLIPSIS.search(question):
+    elif _ELLIPSIS().search(question):
         # "What about Nimbus?" asks the same of another subject.
         replaced = _names(topic, earlier) if _names(own, question) else []
         carried = [word for word in topic if word not in replaced]
@@ -82,8 +73,8 @@ def _continued(earlier: str, answer: str, question: str) -> str:
 
 
 def _topic(text: str) -> list[str]:
-    bare = CHINESE_FILLER.sub(" ", _ELLIPSIS.sub(" ", _PERSON.sub(" ", text)))
-    return list(dict.fromkeys(w for w in _WORD.findall(bare) if w.lower() not in _NO_TOPIC))
+    bare = INTERROGATIVES().sub(" ", _ELLIPSIS().sub(" ", _PERSON().sub(" ", text)))
+    return list(dict.fromkeys(w for w in _WORD.findall(bare) if w.lower() not in _NO_TOPIC()))
 
 
 def _names(words: Sequence[str], text: str) -> list[str]:

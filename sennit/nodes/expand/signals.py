@@ -1,7 +1,6 @@
 """Signals over a pool of fused candidates. Each is named after its weight, and gives values by id
 that are at most 1 in size."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.periods import Period
 from sennit.nodes.shared.state import Plan
+from sennit.text.languages import cue
 from sennit.text.matching import share
 from sennit.text.speakers import speaker_terms
 
@@ -17,11 +17,7 @@ REACH = 2
 FAMILY_SAMPLE = 3
 SUBSTANTIAL_TERMS = 50
 
-_ASKS_WHEN = re.compile(
-    r"^\W*(?:when|since when|how long|(?:in |on )?(?:what|which) (?:year|month|week|date|day))\b"
-    r"|什么时候|何时|哪一?[年天]|几月|多久",
-    re.IGNORECASE,
-)
+_ASKS_WHEN = cue(lambda language: language.asks_when)
 
 Values = dict[str, float]
 
@@ -106,7 +102,7 @@ def period(pool: Pool) -> Values:
 
 
 def dated(pool: Pool) -> Values:
-    if not _ASKS_WHEN.search(pool.plan.text):
+    if not _ASKS_WHEN().search(pool.plan.text):
         return {}
     return {chunk: 1.0 for chunk, c in pool.candidates.items() if c.chunk.periods}
 

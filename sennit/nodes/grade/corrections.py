@@ -1,6 +1,5 @@
 """What to search for next when the evidence is weak, with no LLM."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -10,6 +9,7 @@ from sennit.core.types.periods import Period
 from sennit.nodes.shared.state import Plan, Retry
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import vocabulary
+from sennit.text.languages import cue
 from sennit.text.matching import best_window, held, share
 from sennit.text.names import likely_names, words
 from sennit.text.terms import is_content, query_terms, terms
@@ -23,12 +23,7 @@ FEEDBACK_HITS = 3
 FEEDBACK_TERMS = 4
 _YEAR = timedelta(days=366)
 
-_NEXT_QUESTION = re.compile(
-    r"(?<=[?？;；])\s*(?=\w)"
-    r"|,?\s+and\s+(?=(?:also\s+)?(?:what|wh(?:o|om|ose|en|ere|y|ich)|how)\b)"
-    r"|，?(?:以及|另外|还有)",
-    re.IGNORECASE,
-)
+_NEXT_QUESTION = cue(lambda language: language.next_question, neutral=r"(?<=[?？;；])\s*(?=\w)")
 
 
 def corrections(
@@ -42,7 +37,7 @@ def corrections(
 
 
 def _split(plan: Plan) -> Iterator[Retry]:
-    parts = [part.strip() for part in _NEXT_QUESTION.split(plan.text)]
+    parts = [part.strip() for part in _NEXT_QUESTION().split(plan.text)]
     parts = [part for part in parts if len(plan.rarity.keys() & terms(part)) > 1]
     for part in parts if len(parts) > 1 else ():
         yield Retry(part, "one part of a compound question", trust=0.95)

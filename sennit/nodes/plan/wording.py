@@ -9,6 +9,7 @@ from sennit.code.questions import analyze_code_query
 from sennit.core.config.options import Grain
 from sennit.nodes.shared.state import Plan
 from sennit.stores.ledger.vocabulary import CHINESE, EVERY_CHUNK, FACT
+from sennit.text.languages import cue
 from sennit.text.names import Span
 from sennit.text.speakers import in_their_words, possible_speakers
 from sennit.text.terms import CHINESE_FROM, han_share, query_terms
@@ -17,16 +18,10 @@ from sennit.text.time_phrases import find_time_phrase
 MAX_TERMS = 96
 MIN_SPOKEN_SHARE = 0.4
 MIN_LANGUAGE_SHARE = 0.02
-MAX_FOREIGN = 0.7
+MAX_OTHER_SCRIPT_SHARE = 0.7
 
 _QUOTED = re.compile(r'"[^"]{3,}"|“[^”]{2,}”|「[^」]{2,}」')
-_RECALLING = re.compile(
-    r"\b(?:wr[io]te|written|note[sd]?|sa(?:y|id)|happen(?:ed)?|work(?:ed|ing)?|discuss(?:ed)?"
-    r"|talk(?:ed)?|jot(?:ted)?|down|everything|anything|show|list)\b"
-    r"|我们?|写|记录?|笔记|说|做|发生|讨论|聊|下|内容|东西|[了的过些都有]",
-    re.IGNORECASE,
-)
-"""Words that only ask to recall a period, as in "what did I write yesterday"."""
+_RECALL_FILLER = cue(lambda language: language.recall_filler)
 
 
 def terms_to_count(text: str) -> list[str]:
@@ -89,9 +84,9 @@ def _other_script_share(query: str, chinese_chunks: int, chunks: int) -> float:
     chinese, asked = chinese_chunks / chunks, min(1.0, han_share(query) / CHINESE_FROM)
     lacks_chinese = max(0.0, 1 - chinese / MIN_LANGUAGE_SHARE)
     lacks_other = max(0.0, 1 - (1 - chinese) / MIN_LANGUAGE_SHARE)
-    return MAX_FOREIGN * (asked * lacks_chinese + (1 - asked) * lacks_other)
+    return MAX_OTHER_SCRIPT_SHARE * (asked * lacks_chinese + (1 - asked) * lacks_other)
 
 
 def _is_bare(rest: str) -> bool:
     # The added word stops `query_terms` from falling back on the stop words.
-    return query_terms(f"{_RECALLING.sub(' ', rest)} x") == ["x"]
+    return query_terms(f"{_RECALL_FILLER().sub(' ', rest)} x") == ["x"]

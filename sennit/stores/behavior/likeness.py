@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from sennit.core.types.periods import Period
+from sennit.text.languages import cue, cues, in_language_of, language_cache, stop_words, word_list
 from sennit.text.names import likely_names
-from sennit.text.stopwords import CHINESE_FILLER, STOP_WORDS
-from sennit.text.terms import HAN, fold, terms
+from sennit.text.terms import HAN, fold, terms, without_question_words
 from sennit.text.time_phrases import find_time_phrases
 
 SAME = 1.0
@@ -30,28 +30,14 @@ RELATED_OVERLAP = 0.5
 PARAPHRASE_OVERLAP = 0.72
 
 _WORD = re.compile(rf"([{HAN}]+)|[^\W{HAN}]+(?:\.\d+)*(?:\+\+|#)?")
-_CLITIC = re.compile(r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b", re.IGNORECASE)
-_HAN_FILLER = re.compile("[的了是在有我你要该都就会请把被个]|我们|应该|一下|到底")
-_EXACT = re.compile(
-    r".*\d.*|\w+_\w+|.*[a-z][A-Z].*|[A-Z]|first|second|third|last|two|three|four|five"
-    r"|第?[一二三四五六七八九十]+"
+_PARTICLES = cue(lambda language: language.particles)
+_EXACT = cue(
+    lambda language: language.numerals, re.NOFLAG, neutral=r".*\d.*|\w+_\w+|.*[a-z][A-Z].*|[A-Z]"
 )
 """Words that no other word can stand for."""
-_NEGATION = re.compile(r"\b(?:not|never|without|cannot)\b|n['’]t\b|不|没", re.IGNORECASE)
-_ASKS = {
-    "who": r"\b(?:who|person)\b|谁",
-    "when": r"\b(?:when (?:did|do|does|is|was|will|are|were)|date|time|day|year)\b|什么时候|何时",
-    "where": r"\b(?:where|location|place|file)\b|哪[里儿]",
-    "why": r"\b(?:why|reasons?|rationale|causes?|what (?:makes|made|led))\b|为什么|为何",
-    "amount": r"\bhow (?:many|much|long|often)\b|\b(?:number|amount|period)\b|多少|多久",
-    "what": r"^\W*(?:(?:in|on) )?(?:what|which|how(?! many| much| long| often))\b",
-}
-_OPPOSITES = """
-before/after on/off enable/disable start/stop open/close add/remove buy/sell import/export
-encode/decode encrypt/decrypt install/uninstall increase/decrease min/max minimum/maximum
-upload/download read/write best/worst oldest/youngest born/die up/down in/out out/back login/logout
-上/下 入/出 录/出 加/解 开/关 买/卖 增/删 增/减 前/后 高/低 大/小
-"""
+_NEGATION = cue(lambda language: language.negation)
+_ANSWER_KINDS = cues(lambda language: language.answer_kinds)
+_OPPOSITES = word_list(lambda language: language.opposite_words)
 _ANY_DAY = datetime(2001, 6, 13, 12, tzinfo=UTC)
 """Two time phrases are compared as of one moment; which one does not matter."""
 
@@ -61,12 +47,12 @@ class _Wording:
     words: tuple[frozenset[str], ...]
     """Each as its stems, or in Chinese its characters, of which synonyms often share one."""
     units: frozenset[str]
-    marks: frozenset[str]
+    exact_units: frozenset[str]
     """The units of names, numbers and identifiers."""
     stems: frozenset[str]
     """Stop words included."""
     periods: frozenset[Period]
-    asks: frozenset[str]
+    answer_kinds: frozenset[str]
     negated: bool
 
 
@@ -80,7 +66,7 @@ def likeness(one: str, other: str, cosine: float | None, unknown: Container[str]
     a, b = _wording(one[:MAX_CHARS]), _wording(other[:MAX_CHARS])
     overlap = 2 * _size(a.units & b.units) / (_size(a.units) + _size(b.units) or 1.0)
     own = [sum(word.isdisjoint(y.units) for word in x.words) for x, y in ((a, b), (b, a))]
-    unmatched = [bool(a.marks - b.units), bool(b.marks - a.units)]
+    unmatched = [bool(a.exact_units - b.units), bool(b.exact_units - a.units)]
     swapped = min(own) > 0
     if all(unmatched) or (any(unmatched) and swapped) or _opposed(a, b):
         return 0.0
@@ -92,9 +78,9 @@ def likeness(one: str, other: str, cosine: float | None, unknown: Container[str]
         rival = swapped and any(unit not in unknown for unit in a.units - b.units)
         close = cosine >= (SYNONYM_COSINE if rival else PARAPHRASE_COSINE)
     close = close or overlap == 1 or (bool(a.periods) and not a.units and not b.units)
-    other_ask = a.asks and b.asks and a.asks.isdisjoint(b.asks)
+    other_kind = a.answer_kinds and b.answer_kinds and a.answer_kinds.isdisjoint(b.answer_kinds)
     narrower = any(unmatched) or a.periods != b.periods or a.negated != b.negated
-    return PARAPHRASE if close and not (other_ask or narrower) else RELATED * nearness
+    return PARAPHRASE if close and not (other_kind or narrower) else RELATED * nearness
 
 
 def _opposed(a: _Wording, b: _Wording) -> bool:
@@ -103,11 +89,11 @@ def _opposed(a: _Wording, b: _Wording) -> bool:
     ours, theirs = a.stems - b.stems, b.stems - a.stems
     return any(
         (x in ours and y in theirs) or (y in ours and x in theirs)
-        for x, y in map(_stems, _OPPOSITES.split())
+        for x, y in map(_stems, _OPPOSITES())
     )
 
 
-@lru_cache
+@language_cache
 def _stems(pair: str) -> tuple[str, ...]:
     return tuple(terms(pair))
 
@@ -126,19 +112,21 @@ def _wording(query: str) -> _Wording:
     phrases, text = find_time_phrases(query, _ANY_DAY), query
     for phrase in reversed(phrases):
         text = f"{text[: phrase.span[0]]} {text[phrase.span[1] :]}"
-    text = CHINESE_FILLER.sub(" ", _CLITIC.sub("", text))
+    text = without_question_words(text)
     words = _words(text)
-    marked = [word for word in words if _EXACT.fullmatch(word)]
+    marked = [word for word in words if _EXACT().fullmatch(word)]
     if not query.istitle() and not query.isupper():
         marked += [w for name in likely_names(text) for w in _words(text[name.start : name.end])]
     return _Wording(
         words=tuple(map(_units, words)),
         units=frozenset().union(*map(_units, words)),
-        marks=frozenset().union(*map(_units, marked)),
+        exact_units=frozenset().union(*map(_units, marked)),
         stems=frozenset(terms(query)),
         periods=frozenset(phrase.period for phrase in phrases),
-        asks=frozenset(ask for ask, words in _ASKS.items() if re.search(words, fold(query))),
-        negated=bool(_NEGATION.search(query)),
+        answer_kinds=frozenset(
+            kind for kind, asks in _ANSWER_KINDS().items() if asks.search(fold(query))
+        ),
+        negated=bool(_NEGATION().search(query)),
     )
 
 
@@ -146,10 +134,9 @@ def _words(text: str) -> list[str]:
     found = []
     for match in _WORD.finditer(text):
         if match[1]:
-            import rjieba  # Loads a dictionary, which English text never needs.
-
-            found += [word for word in rjieba.cut(match[1]) if not _HAN_FILLER.fullmatch(word)]
-        elif match[0].lower() not in STOP_WORDS:
+            segment = in_language_of(match[1], lambda language: language.segment)
+            found += [word for word in segment(match[1]) if not _PARTICLES().fullmatch(word)]
+        elif match[0].lower() not in stop_words():
             found.append(match[0])
     return found
 

@@ -11,6 +11,7 @@ from sennit.nodes.expand.code.frames import frame_chunks
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.signals import RAISES
 from sennit.nodes.expand.code.subjects import Definition, Subject
+from sennit.text.languages import cue
 
 WHOLE_QUERY = 0.99
 MAIN_SUBJECT = 0.4
@@ -24,7 +25,7 @@ UNRESOLVED = 0.6
 IN_PASSING = 0.35
 """For an import, or a name in a comment."""
 SECONDARY = 0.75
-_ASKS_HOW = re.compile(r"\b(?:how|where|source)\b|如何|怎[么样]|源码|哪里", re.IGNORECASE)
+_ASKS_SOURCE = cue(lambda language: language.asks_source)
 _HOLLOW_KINDS = frozenset({"declaration", "interface", "trait"})
 
 
@@ -109,7 +110,7 @@ class Intents:
     def _implementations(self, subject: Subject) -> Iterator[Pick]:
         heirs = [*self._heirs(subject), *self._implicit_heirs(subject)]
         hollow = all(d.symbol.kind in _HOLLOW_KINDS for d in subject.likeliest)
-        itself_first = not hollow and bool(_ASKS_HOW.search(self.lookup.plan.text))
+        itself_first = not hollow and bool(_ASKS_SOURCE().search(self.lookup.plan.text))
         for chunk, path in heirs:
             yield Pick("implementation", chunk, IN_PASSING if itself_first else 1.0, path)
         yield from self._definitions(subject, IN_PASSING if heirs and not itself_first else 1.0)

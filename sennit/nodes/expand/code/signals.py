@@ -10,6 +10,7 @@ from sennit.core.types.chunks import Candidate, Chunk
 from sennit.nodes.expand.code.subjects import Subject
 from sennit.nodes.shared.state import Plan
 from sennit.stores.knowledge.backend import Mention
+from sennit.text.languages import compiled, cue, union
 from sennit.text.matching import coverage
 from sennit.text.terms import is_content, terms
 
@@ -25,6 +26,8 @@ RAISES = re.compile(
 )
 _ENTRY_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
+_ASKS_LEGACY = cue(lambda language: language.asks_legacy)
+_ASKS_EXPORTS = cue(lambda language: language.asks_exports)
 _VERSION = re.compile(r"(.*?/)v(\d+)/")
 
 
@@ -172,15 +175,16 @@ def aside(plan: Plan, pool: Sequence[Candidate]) -> Signal:
     for match in filter(None, versions.values()):
         latest[match[1]] = max(latest[match[1]], int(match[2]))
     welcome = {"", "source", *_wanted_roles(plan)}
-    if re.search(r"\b(?:legacy|deprecated|vendor|compat)", plan.text, re.IGNORECASE):
+    if _ASKS_LEGACY().search(plan.text):
         welcome.add("legacy")
-    if re.search(r"\b(?:re-?)?export|\bimport|导[入出]", plan.text, re.IGNORECASE):
+    if _ASKS_EXPORTS().search(plan.text):
         welcome.add("reexport")
 
     def is_old(match: re.Match[str] | None) -> bool:
         if not match or int(match[2]) == latest[match[1]] or "legacy" in welcome:
             return False
-        return not re.search(rf"\bv(?:ersion )?{match[2]}\b", plan.text, re.IGNORECASE)
+        version = rf"(?:{union(lambda language: language.before_version)}){match[2]}\b"
+        return not compiled(version, re.IGNORECASE).search(plan.text)
 
     return {c.id: 1.0 for c in pool if c.chunk.role not in welcome or is_old(versions.get(c.id))}
 

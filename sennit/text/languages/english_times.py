@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import datetime
 from typing import cast
 
-from sennit.text.time_phrases import windows
-from sennit.text.time_phrases.grammar import Grammar, Match, Modifier, Opener, Rule
-from sennit.text.time_phrases.windows import Unit, Window
+from sennit.text.languages import time_windows as windows
+from sennit.text.languages.time_grammar import Grammar, Match, Modifier, Opener, Rule
+from sennit.text.languages.time_windows import Unit, Window
 
-_MONTH_NAMES = (
+MONTH_NAMES = (
     "january|february|march|april|may|june|july|august|september|october|november|december"
 )
 _SHORT_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_WEEKDAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
+WEEKDAYS = "monday|tuesday|wednesday|thursday|friday|saturday|sunday"
 _NUMBERS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 5), "several": (3, 7)}
 _ROUND_COUNTS = {
@@ -59,14 +59,14 @@ _END = (
     r"|request|user|time|millisecond|second|minute|hour|day|week|month|year)s|people|bce?)\b)"
 )
 _YEAR = r"(?P<year>1[5-9]\d\d|20\d\d)"
-_MONTH = rf"(?P<month>{_MONTH_NAMES}|(?:sept|{_SHORT_MONTHS})\b\.?)"
+_MONTH = rf"(?P<month>{MONTH_NAMES}|(?:sept|{_SHORT_MONTHS})\b\.?)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?:(?: ?- ?| to )(?P<last>[0-3]?\d)(?:st|nd|rd|th)?)?"
 _OF_YEAR = rf"(?:(?:, ?| of | ){_YEAR}|,? (?:of )?(?P<which>last|this|next) year)"
 _WHICH = rf"(?P<which>{'|'.join(_DIRECTIONS)})"
 _SEASON = rf"(?P<season>{'|'.join(_SEASONS)})"
 _DAY_PART = rf"(?P<part>{'|'.join(_DAY_PARTS)})"
 _ORDINAL = rf"(?P<ordinal>{'|'.join(_ORDINALS)})"
-_WEEKDAY = rf"(?P<weekday>{_WEEKDAYS}|weekend)"
+_WEEKDAY = rf"(?P<weekday>{WEEKDAYS}|weekend)"
 _UNIT = r"(?P<unit>minute|hour|day|week|month|quarter|year)s?"
 _COUNT = (
     rf"(?:a )?(?P<count>\d{{1,4}}|{_NUMBERS}|{'|'.join(_VAGUE_COUNTS | _ROUND_COUNTS)})(?: of)?"
@@ -100,7 +100,7 @@ def _weekday(match: Match) -> tuple[int, int]:
     """The first day and the number of days."""
     if match["weekday"] == "weekend":
         return windows.SATURDAY, 2
-    return [name[:3] for name in _WEEKDAYS.split("|")].index(match["weekday"][:3]), 1
+    return [name[:3] for name in WEEKDAYS.split("|")].index(match["weekday"][:3]), 1
 
 
 def _unit(match: Match) -> Unit:
@@ -216,12 +216,12 @@ _RULES = (
     Rule(rf"\b{_MONTH} (?:the )?{_DAY}{_OF_YEAR}?{_END}", _read_day, _SHORT_MONTHS),
     Rule(rf"{_START}(?:the )?{_DAY}(?: of)? {_MONTH}{_OF_YEAR}?(?!\w)", _read_day, _SHORT_MONTHS),
     Rule(
-        rf"\b(?={_MONTH_NAMES}|(?:sept|{_SHORT_MONTHS})\.?,? \d){_MONTH}{_OF_YEAR}{_END}",
+        rf"\b(?={MONTH_NAMES}|(?:sept|{_SHORT_MONTHS})\.?,? \d){_MONTH}{_OF_YEAR}{_END}",
         _read_month,
         _SHORT_MONTHS,
     ),
     Rule(
-        rf"\b(?P<month>{_MONTH_NAMES})\b(?!'s)",
+        rf"\b(?P<month>{MONTH_NAMES})\b(?!'s)",
         lambda match, now: windows.months(now, None, _month(match)),
         _SHORT_MONTHS,
         # "From April" may well be from a person.
@@ -290,7 +290,7 @@ _RULES = (
         _WHICH_HINT,
     ),
     Rule(
-        rf"\b{_WHICH} (?:{_SEASON}|(?P<month>{_MONTH_NAMES})){_NOT_OF}(?!,? \d| boot)",
+        rf"\b{_WHICH} (?:{_SEASON}|(?P<month>{MONTH_NAMES})){_NOT_OF}(?!,? \d| boot)",
         _read_near_months,
         _WHICH_HINT,
     ),
@@ -336,7 +336,7 @@ _MODIFIERS = (
     Modifier(rf"\b{_COUNT} (?P<unit>day|week)s? (?P<side>before|after) ", _days_beside),
 )
 
-ENGLISH = Grammar(
+GRAMMAR = Grammar(
     rules=_RULES,
     modifiers=_MODIFIERS,
     openers=(

@@ -4,12 +4,13 @@ Chinese has no spaces, so patterns rule out the characters that would make a mat
 another word: 目前天气 holds 前天, and 看一下周报 holds 下周.
 """
 
+import re
 from dataclasses import replace
 from datetime import datetime
 
-from sennit.text.time_phrases import windows
-from sennit.text.time_phrases.grammar import Grammar, Match, Modifier, Opener, Rule
-from sennit.text.time_phrases.windows import Unit, Window
+from sennit.text.languages import time_windows as windows
+from sennit.text.languages.time_grammar import Grammar, Match, Modifier, Opener, Rule
+from sennit.text.languages.time_windows import Unit, Window
 
 SIMPLIFIED = str.maketrans("週個後兩號禮過這幾時鐘從間來現", "周个后两号礼过这几时钟从间来现")
 
@@ -66,6 +67,28 @@ _WHICH = (
 _WEEK = "(?:周|星期|礼拜)"
 _WEEKDAY = r"(?P<weekday>[一二三四五六日天末])(?![次遍])"
 _AMOUNT = rf"(?P<count>{_NUMBER}|几|半) ?个?(?P<unit>{'|'.join(_UNITS)})"
+
+_WRITTEN_TENS = re.compile(r"(\d?)十(\d?)")
+_WRITTEN_WEEKDAY = re.compile(r"\(?(?:星期|礼拜|禮拜|周|週)[一二三四五六日天]\)?")
+_WRITTEN_DATE = re.compile(r"(\d{4}) ?年 ?(?:(\d\d?) ?月 ?(?:(\d\d?) ?[日号號]?)?)?")
+_WRITTEN_CLOCK = re.compile(r"(\d\d?)[点點时時][钟鐘整]?(?:(半)|(\d\d?)分?(?:(\d\d?)秒)?)?")
+_WRITTEN_DAY_PART = re.compile(r"(凌晨|早上|早晨|上午|中午|下午|傍晚|晚上) ?(\d\d?)(?=:)")
+
+
+def date_in_digits(text: str) -> str:
+    text = _WRITTEN_WEEKDAY.sub(" ", text).translate(_DIGITS)
+    text = _WRITTEN_TENS.sub(lambda m: f"{m[1] or 1}{m[2] or 0}", text)
+    text = _WRITTEN_DATE.sub(lambda m: f"{m[1]}-{m[2] or 1:0>2}-{m[3] or 1:0>2} ", text)
+    text = _WRITTEN_CLOCK.sub(lambda m: f"{m[1]}:{30 if m[2] else m[3] or 0}:{m[4] or 0}", text)
+    return _WRITTEN_DAY_PART.sub(_hour_of_day, text)
+
+
+def _hour_of_day(match: re.Match[str]) -> str:
+    part, hour = match[1], int(match[2])
+    if part == "凌晨":
+        return f" {hour % 12}"
+    afternoon = part in {"下午", "傍晚", "晚上"} or (part == "中午" and hour < 6)
+    return f" {hour + 12 if afternoon and hour < 12 else hour}"
 
 
 def _number(text: str) -> int:
@@ -188,7 +211,7 @@ _RULES = (
     ),
 )
 
-CHINESE = Grammar(
+GRAMMAR = Grammar(
     rules=_RULES,
     modifiers=(
         Modifier(rf"的? ?(?P<part>{'|'.join(_DAY_PARTS)})", _part_of_day, follows=True),
@@ -211,5 +234,4 @@ CHINESE = Grammar(
         Opener("(?:截至|截止到?|直到) ?", "until"),
     ),
     ranges=(("从? ?", " ?[到至~-] ?"),),
-    vetoes=lambda _text, _match: False,
 )

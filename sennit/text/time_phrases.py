@@ -8,10 +8,9 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from sennit.core.types.periods import Period
-from sennit.text.time_phrases.chinese import CHINESE, SIMPLIFIED
-from sennit.text.time_phrases.english import ENGLISH
-from sennit.text.time_phrases.grammar import Grammar, Match, Modifier, Rule
-from sennit.text.time_phrases.windows import Window
+from sennit.text.languages import LANGUAGES, compiled, language_cache
+from sennit.text.languages.time_grammar import Grammar, Match, Modifier, Rule
+from sennit.text.languages.time_windows import Window
 
 _REACH = 32
 """How far before a date its modifiers and cues can start."""
@@ -19,7 +18,7 @@ _IMPOSSIBLE_DATE = (ValueError, OverflowError)
 _ALMOST_A_YEAR = timedelta(days=364)
 _ALMOST_A_WEEK = timedelta(days=6)
 # One character for one, so that spans hold in the text as written.
-_FOLD = SIMPLIFIED | str.maketrans(
+_FOLD = str.maketrans(
     string.ascii_uppercase + "０１２３４５６７８９\t\n\xa0\u3000–—～’",
     string.ascii_lowercase + "0123456789    --~'",
 )
@@ -56,7 +55,7 @@ def find_time_phrase(text: str, now: datetime) -> TimePhrase | None:
 def find_time_phrases(text: str, now: datetime) -> list[TimePhrase]:
     """Every time phrase, in order; no two overlap."""
     now = now if now.tzinfo else now.replace(tzinfo=UTC)
-    folded = text.translate(_FOLD)
+    folded = text.translate(_folding())
     dates = _dates(text, folded, now)
     phrases: list[TimePhrase] = []
     free = 0
@@ -70,10 +69,18 @@ def find_time_phrases(text: str, now: datetime) -> list[TimePhrase]:
     return phrases
 
 
-@cache
+@language_cache
+def _folding() -> dict[int, int]:
+    return _FOLD | {a: b for language in LANGUAGES for a, b in language.variants.items()}
+
+
+def _grammars() -> list[Grammar]:
+    return [language.time_phrases for language in LANGUAGES if language.time_phrases]
+
+
 def _compiled(pattern: str) -> re.Pattern[str]:
     # In ASCII mode a Chinese character next to an English word is a word boundary.
-    return re.compile(pattern, re.ASCII)
+    return compiled(pattern, re.ASCII)
 
 
 def _before(pattern: str, text: str, free: int, position: int) -> Match | None:
@@ -81,11 +88,10 @@ def _before(pattern: str, text: str, free: int, position: int) -> Match | None:
 
 
 def _dates(text: str, folded: str, now: datetime) -> list[_Date]:
-    grammars = (ENGLISH,) if folded.isascii() else (ENGLISH, CHINESE)
     hinted = cache(lambda hint: _compiled(hint).search(folded))
     matches = [
         (grammar, rule, match)
-        for grammar in grammars
+        for grammar in _grammars()
         for rule in grammar.rules
         if hinted(rule.hint)
         for match in _compiled(rule.pattern).finditer(folded)
@@ -183,8 +189,8 @@ def _single(text: str, free: int, date: _Date) -> TimePhrase | None:
         return None
     window = date.window
     period, span = Period(window.start, window.end), (date.start, date.end)
-    # Chinese words also open dates written in digits: 2023-05-08以后.
-    for opener in (*ENGLISH.openers, *CHINESE.openers):
+    # Any language's words can open a date that is written in digits.
+    for opener in (opener for grammar in _grammars() for opener in grammar.openers):
         if opener.follows:
             match = _compiled(opener.pattern).match(text, date.end)
         else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sennit.text.time_phrases.windows import Window
+from sennit.text.languages.time_windows import Window
 
 Match = re.Match[str]
 Side = Literal["since", "after", "before", "until"]
@@ -43,9 +43,9 @@ class Opener:
 @dataclass(frozen=True, slots=True)
 class Grammar:
     rules: tuple[Rule, ...]
-    modifiers: tuple[Modifier, ...]
-    openers: tuple[Opener, ...]
-    ranges: tuple[tuple[str, str], ...]
+    modifiers: tuple[Modifier, ...] = ()
+    openers: tuple[Opener, ...] = ()
+    ranges: tuple[tuple[str, str], ...] = ()
     """What stands before a range, and what between its ends."""
-    vetoes: Callable[[str, Match], bool]
+    vetoes: Callable[[str, Match], bool] = lambda _text, _match: False
     """Whether the text as written, case and all, shows that a match is no date."""

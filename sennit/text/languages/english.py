@@ -1,0 +1,170 @@
+"""English."""
+
+import Stemmer
+
+from sennit.text.languages import english_times
+from sennit.text.languages.language import Language
+
+_KINDS = "class|function|func|fn|def|struct|method|interface|trait|enum|macro"
+
+ENGLISH = Language(
+    stem=Stemmer.Stemmer("english", 0).stemWord,
+    segment=str.split,
+    stop_words=(
+        "a about after again all also am an and any are as at be because been before being "
+        "between both but by can could did didn do does doesn doing don during each for from had "
+        "has have having he her here hers herself him himself his how i if in into is isn it its "
+        "itself just me might more most much my myself no nor not of on once only or other our "
+        "ours over she should so some such than that the their theirs them themselves then there "
+        "these they this those through to too until very was wasn we were what when where which "
+        "while who whom whose why will with would you your yours"
+    ),
+    clitics=r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b",
+    abbreviation_words="Mr Ms Dr St Jr Sr vs No Mrs e.g i.e",
+    sample_words="what did we decide about the release",
+    name_particles="of|of the|de|del|van|von|der|da|di|la|le|du",
+    name_article_words="the",
+    definition=(
+        r"([\"“]?[A-ZÀ-ÖØ-Þ\d][^\s(),]*(?: [^\s(),]+){0,7}?)"
+        r"(?: ?\([^\n]{0,200}?\))?(?:,[^.\n]{1,120},)? (?:is|was|are|were) (?:an?|the|one)\b"
+    ),
+    possessive=r"['’]s?(?!\w)",
+    speaker_pronouns=(("I", "my"), ("you", "your")),
+    time_phrases=english_times.GRAMMAR,
+    month_words=english_times.MONTH_NAMES.replace("|", " "),
+    weekday_words=english_times.WEEKDAYS.replace("|", " "),
+    date_in_file_name=(
+        r"(?<![a-z\d])(?:\d\d? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov"
+        r"|dec)[a-z]{0,6}(?: \d\d?(?:st|nd|rd|th)?,?)? (?:19|20)\d\d(?!\d)"
+    ),
+    asks_when=(
+        r"^\W*(?:when|since when|how long|(?:in |on )?(?:what|which) (?:year|month|week|date"
+        r"|day))\b"
+    ),
+    answer_kinds={
+        "who": r"\b(?:who|person)\b",
+        "when": r"\b(?:when (?:did|do|does|is|was|will|are|were)|date|time|day|year)\b",
+        "where": r"\b(?:where|location|place|file)\b",
+        "why": r"\b(?:why|reasons?|rationale|causes?|what (?:makes|made|led))\b",
+        "amount": r"\bhow (?:many|much|long|often)\b|\b(?:number|amount|period)\b",
+        "what": r"^\W*(?:(?:in|on) )?(?:what|which|how(?! many| much| long| often))\b",
+    },
+    recall_filler=(
+        r"\b(?:wr[io]te|written|note[sd]?|sa(?:y|id)|happen(?:ed)?|work(?:ed|ing)?|discuss(?:ed)?"
+        r"|talk(?:ed)?|jot(?:ted)?|down|everything|anything|show|list)\b"
+    ),
+    next_question=r",?\s+and\s+(?=(?:also\s+)?(?:what|wh(?:o|om|ose|en|ere|y|ich)|how)\b)",
+    negation=r"\b(?:not|never|without|cannot)\b|n['’]t\b",
+    numerals="first|second|third|last|two|three|four|five",
+    opposite_words=(
+        "before/after on/off enable/disable start/stop open/close add/remove buy/sell "
+        "import/export encode/decode encrypt/decrypt install/uninstall increase/decrease min/max "
+        "minimum/maximum upload/download read/write best/worst oldest/youngest born/die up/down "
+        "in/out out/back login/logout"
+    ),
+    asks_weak_spots=(
+        r"\b(?:am i|i am|i['’]m|was i|have i been|are we|we['’]re)\s+(?:\w+\s+)?(?:weak(?:est)?"
+        r"|shaky|struggling|forgetting|worst|bad at)\b|\bi\s+(?:keep\s+)?(?:struggled?"
+        r"|forget(?:ting)?|g[eo]t(?:ting)? wrong)\b|\b(?:should i|i should|i need to"
+        r"|i have to)\s+(?:review|revise|study|practi[sc]e)\b|\b(?:my|our)\s+weak(?:est"
+        r"|ness(?:es)?)?\b|\bdue for (?:review|revision)\b|\bweak(?:est)?[ -](?:spots?|points?"
+        r"|areas?|topics?|concepts?)\b|^\W*weaknesses\b"
+    ),
+    asks_reviews=r"\b(?:review|revise|revision|study|practi[sc]e)\b",
+    study_filler=(
+        r"\b(?:spots?|points?|areas?|topics?|concepts?|cards?|things?|subjects?|show|list|tell"
+        r"|need|now|next|right|still|currently|lately|recent(?:ly)?|today|biggest|main|please)\b"
+    ),
+    refers_to_person=r"\b(?:he|she|him|his|hers?|they|them|their)\b",
+    refers_to_thing=(
+        r"\b(?:its?|those|these(?! days)|the (?:former|latter|same))\b|\b(?:this"
+        r"|that)\b(?=\s*(?:\W*$|one\b|\w+\W*$))(?!\s+(?:week|month|year|morning|quarter))"
+        r"|(?<!\bis )(?<!\bare )\bthere\W*$"
+    ),
+    asks_for_person=r"\bwho(?:m|se)?\b(?! (?:is|was) (?-i:[A-Z]))",
+    chat_filler_words="tell explain else please exactly go ok s t",
+    code_intents={
+        "find_definition": (
+            r"\b(?:defin(?:itions?|ed)|declar(?:ations?|ed)|signatures?)\b|\b(?:go|jump) to def"
+            r"|\bwhere (?:is|are|'s) (?:the )?(?:class|function|struct|type|interface|enum"
+            r"|constant)\b|^where(?: is|'s) \S{1,80}$"
+        ),
+        "find_usage": (
+            r"\b(?:who|what|which \w{1,20}|(?:everything|places|code|functions) that) (?:calls?"
+            r"|uses?|invokes?|imports?|references?|depends? on)\b|\b(?:callers?|call ?sites?"
+            r"|usages|references (?:to|of)|(?:usage|uses) of|calls to)\b|\bwhere\b.{0,80}\b(?:used"
+            r"|called|invoked|referenced|imported|instantiated)\b|\bwhere do (?:we|i|you) (?:use"
+            r"|call)\b|\b(?:used|called) (?:by|from|anywhere)\b"
+        ),
+        "find_implementation": (
+            r"\bimplement(?:s|ed|ations?|ers|ors)?\b|\b(?:subclass(?:es)?|overrides"
+            r"|inherits? from)\b|\b(?:who|what|which \w{1,20}) extends?\b|\bsource (?:code )?(?:of"
+            r"|for)\b|\bwhere\b.{0,80}\b(?:handled|computed|performed|done)\b"
+        ),
+        "understand_flow": (
+            r"\b(?:flows?|life ?cycle|call (?:chain|graph|path|stack|sequence)|code ?path"
+            r"|execution (?:path|order)|step[ -]by[ -]step|end[ -]to[ -]end|walk (?:me )?through"
+            r"|what happens (?:when|after|before|if)|trace (?:the|how|a|from))\b"
+            r"|\bhow\b.{0,80}\b(?:works?|reach(?:es)?|gets? (?:from|to)|ends? up)\b"
+        ),
+        "debug_error": (
+            r"\b(?:debug(?:ging)? (?:the|this|a|an|why)|bugs?|crash(?:es|ed|ing)?|segfaults?"
+            r"|panicked|segmentation fault|most recent call last|(?:is|keeps) (?:failing|broken)"
+            r"|fix|(?:not|n't) work(?:ing)?|fail(?:s|ed|ing)? with|(?:getting|got"
+            r"|get) an? \w{0,40}error)\b|n't work|\bwhy\b.{0,80}(?:\b(?:fail|throw|rais|hang|break"
+            r"|panic)|error\b|exception\b)|(?:error|exception|\bpanic)(?:\[\w{1,8}\])?: "
+        ),
+        "refactor": (
+            r"\b(?:refactor(?:ing)?|restructure|rename (?!(?:a |the )?(?:file|folder|director))"
+            r"|extract (?:an? |the )?(?:method|function|class)|(?:safe to|if (?:i|we)) (?:change"
+            r"|remove|delete|move|modify)|impact of (?:chang|remov)ing|change the signature"
+            r"|what (?:would )?breaks)"
+        ),
+    },
+    asks_tests=(
+        r"\b(?:tests|tested|specs|(?:unit|integration|a|the|which|what) test|test (?:case|for|that"
+        r"|of)|test_\w|pytest|unittest)|_test\b"
+    ),
+    asks_examples=(
+        r"(?<!for )\b(?:examples?|demos?|sample (?:code|usage|app))\b|\bhow (?:do i|to"
+        r"|can i) use\b"
+    ),
+    asks_source=r"\b(?:how|where|source)\b",
+    asks_legacy=r"\b(?:legacy|deprecated|vendor|compat)",
+    asks_exports=r"\b(?:re-?)?export|\bimport",
+    before_version=r"\bv(?:ersion )?",
+    kind_before_symbol=rf"\b(?:{_KINDS})(?: named| called)? $",
+    kind_after_symbol=rf" (?:{_KINDS})\b",
+    prose_after_kind=r"(?:class|enum|interface|trait) \w+|\w+ \w*[^s]s",
+    never_a_symbol=_KINDS
+    + (
+        r"|an?|the|this|that|these|those|which|what|whose|who|where|when|how|why|each|every|any"
+        r"|some|one|no|my|our|your|its|their|of|for|to|in|on|at|by|with|from|as|and|or|not|if|is"
+        r"|are|was|be|do|does|did|has|have|can|should|will|would|it|i|we|you|named|called|used"
+        r"|uses?|calls?|base|abstract|static|private|public|helper|utility|async|generic|same"
+        r"|other|another|first|parent|child|custom|definitions?|declarations?|signatures?|names?"
+        r"|body|implementations?|work|works|\w{3,}(?:ed|ing)|handles|returns|takes|creates"
+        r"|implements|about|inside|within|like|responsible"
+    ),
+    code_filler=f"(?:{_KINDS})s?|"
+    + (
+        "(?:type|constant|definition|declaration|signature|usage|caller|site|reference|test"
+        "|implementation|example|flow|chain|place|override)s?|(?:sub)?class(?:es)?|code|source"
+        "|(?:call|import|implement|extend|inherit|refactor|depend|work|break|happen)(?:s|ed|ing)?"
+        "|(?:use|define|declare|invoke|rename|change|remove|reference|instantiate)[sd]?|find|show"
+        "|list|go|jump|explain|safe|anywhere"
+    ),
+    date_property_words=("date created datecreated createdat creationdate createddate createdtime"),
+    fallback_date_property_words="time published pubdate publishdate",
+    people_property_words="author authors people attendees participants",
+    tag_property_words="tags tag",
+    template_words="templates template",
+    placeholder_caption=(
+        r"(?:pasted )?(?:image|img|screenshot|alt text)[\d _-]*|center|left|right"
+    ),
+    nothing_found="I found nothing relevant to that.",
+    quotes_without_llm="No LLM is set, so these are the best-matching sentences, quoted:",
+    quotes_after_llm_failed=(
+        "The LLM is unavailable, so these are the best-matching sentences, quoted:"
+    ),
+)

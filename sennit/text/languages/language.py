@@ -1,0 +1,109 @@
+"""What Sennit knows of a human language."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sennit.text.languages.time_grammar import Grammar
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Language:
+    """A field named `*_words` is a list with spaces between. Other strings are regular expressions,
+    except what Sennit says. A field that is left out matches nothing."""
+
+    # Words
+    letters: str = ""
+    """The inside of a character class. Text in no language's letters is in the first language."""
+    variants: Mapping[int, int] = field(default_factory=dict)
+    """Other ways to write a character, one for one, as `str.translate` takes them."""
+    stem: Callable[[str], str] | None = None
+    """Stems are stored in the index."""
+    segment: Callable[[str], list[str]] | None = None
+    stop_words: str = ""
+    particles: str = ""
+    """Words from `segment` that say nothing of a topic."""
+    clitics: str = ""
+    interrogatives: str = ""
+    """Those that are no stop words. Paired with a neighbour, they match only other questions."""
+    abbreviation_words: str = ""
+    """A full stop after one ends no sentence."""
+    sample_words: str = ""
+    """A query with which a server warms up."""
+
+    # Names
+    proper_nouns: Callable[[str], Iterable[tuple[int, int]]] | None = None
+    """The spans of names that no capital letter marks."""
+    name_particles: str = ""
+    name_article_words: str = ""
+    """The stop words that a name can begin with."""
+    definition: str = ""
+    """An opening that defines its subject, which is the one group."""
+    pronoun_subject: str = ""
+    possessive: str = ""
+    speaker_pronouns: tuple[tuple[str, str], ...] = ()
+    """The first and second person, each plain and possessive."""
+
+    # Times
+    time_phrases: Grammar | None = None
+    date_in_digits: Callable[[str], str] = str
+    """Rewrites a date so that dateutil can read it."""
+    month_words: str = ""
+    weekday_words: str = ""
+    date_in_file_name: str = ""
+
+    # Questions
+    asks_when: str = ""
+    answer_kinds: Mapping[str, str] = field(default_factory=dict)
+    """By what is asked for (who, when, where, why, amount, what): questions that want it."""
+    recall_filler: str = ""
+    """What only asks to recall a period, as in "what did I write yesterday"."""
+    next_question: str = ""
+    """What joins the parts of a compound question."""
+    negation: str = ""
+    numerals: str = ""
+    opposite_words: str = ""
+    asks_weak_spots: str = ""
+    asks_reviews: str = ""
+    study_filler: str = ""
+    """What does not narrow down a question about weak spots."""
+
+    # Follow-ups
+    refers_to_person: str = ""
+    refers_to_thing: str = ""
+    ellipsis: str = ""
+    """What asks the last question again, as "what about" does."""
+    asks_for_person: str = ""
+    chat_filler_words: str = ""
+
+    # Questions about code. Every gap in a pattern is bounded, which keeps matching linear.
+    code_intents: Mapping[str, str] = field(default_factory=dict)
+    asks_tests: str = ""
+    asks_examples: str = ""
+    asks_source: str = ""
+    """It wants a thing's own code rather than its subtypes."""
+    asks_legacy: str = ""
+    asks_exports: str = ""
+    before_version: str = ""
+    kind_before_symbol: str = ""
+    kind_after_symbol: str = ""
+    prose_after_kind: str = ""
+    """In "the class parses enum values", neither word after a kind is a symbol."""
+    never_a_symbol: str = ""
+    """What stands next to "class" or "function" without naming one."""
+    code_filler: str = ""
+    """What asks about code without saying which."""
+
+    # Notes and folders
+    date_property_words: str = ""
+    fallback_date_property_words: str = ""
+    people_property_words: str = ""
+    tag_property_words: str = ""
+    template_words: str = ""
+    sync_folders: Mapping[str, str] = field(default_factory=dict)
+    """By service, what it calls its folder in this language."""
+    placeholder_caption: str = ""
+
+    # What Sennit says
+    nothing_found: str = ""
+    quotes_without_llm: str = ""
+    quotes_after_llm_failed: str = ""
