@@ -95,13 +95,13 @@ def test_a_reading_key_writes_nothing(tenants):
 
 def test_only_an_existing_vector_set_may_be_named(tenants, tmp_path):
     home, existing = tenants.memory._home, tenants.memory.status().embedder
-    opened = set(home._embedders)
+    opened = set(home.models._embedders)
     for path in ("/v1/search", "/v1/ask"):
         for name in (str(tmp_path), f"{existing}/", f"torch:{existing}"):
             body = READS[path] | {"embedder": name}
             reply = tenants.post(path, json=body, headers=tenants.reader)
             assert reply.status_code == 422
             assert existing in reply.json()["detail"]
-    assert set(home._embedders) == opened
+    assert set(home.models._embedders) == opened
     body = {"query": "Lisbon", "embedder": existing}
     assert tenants.post("/v1/search", json=body, headers=tenants.reader).json()["hits"]
