@@ -50,6 +50,12 @@ class CodeWeights(Frozen):
     """Likewise for `_parse` or `$parse` when the query says `parse`."""
     needed: NonNegativeFloat = 0.5
     """The share of a hit's score that a definition which it needs is given."""
+    unresolved: NonNegativeFloat = 0.6
+    """The share of a usage that a call gets if it only spells the name; also a declaration's."""
+    in_passing: NonNegativeFloat = 0.35
+    """Likewise for an import, or a name in a comment."""
+    secondary: NonNegativeFloat = 0.75
+    """Likewise for a use that is no call, or a caller's caller."""
 
 
 class BehaviorWeights(Frozen):

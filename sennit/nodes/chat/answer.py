@@ -25,9 +25,9 @@ from sennit.nodes.shared.state import Update
 from sennit.text.languages import in_language_of
 from sennit.text.languages.language import Language
 
-MAX_HISTORY_TURNS = 12
-MAX_TURN_CHARS = 4000
-MAX_ANSWER_TOKENS = 2000
+MAX_HISTORY_TURNS = 12  # Older turns cost tokens on every call, and rarely bear on it.
+MAX_TURN_CHARS = 4000  # One pasted file must not fill the prompt.
+MAX_ANSWER_TOKENS = 2000  # Bounds the bill for an answer.
 
 _SYSTEM = f"""Answer the user's question from the numbered passages in the context, briefly and \
 in the question's language. After each claim, cite the passages that support it, like [1] or \

@@ -9,10 +9,10 @@ from sennit.models.protocols import ChatModel, Message, Prompt
 from sennit.text.languages import cue, word_list
 from sennit.text.terms import INTERROGATIVES
 
-MAX_TURNS = 6
-MAX_TURN_CHARS = 1000
-MAX_CARRIED_WORDS = 12
-MAX_REPLY_TOKENS = 300
+MAX_TURNS = 6  # A follow-up leans on what was just said.
+MAX_TURN_CHARS = 1000  # A turn's subject is in its opening.
+MAX_CARRIED_WORDS = 12  # More would drown the question.
+MAX_REPLY_TOKENS = 300  # Room for one query.
 
 _SYSTEM = f"""Rewrite the question as one search query that is clear without the conversation: \
 put in the names and subjects that it refers to. Keep its language, and add nothing else. If it \

@@ -14,8 +14,8 @@ from sennit.text.speakers import speaker_terms
 
 REACH = 2
 """How many chunks to each side count as neighbours."""
-FAMILY_SAMPLE = 3
-SUBSTANTIAL_TERMS = 50
+FAMILY_SAMPLE = 3  # Few, or long documents would win by length.
+SUBSTANTIAL_TERMS = 50  # About three sentences.
 
 _ASKS_WHEN = cue(lambda language: language.asks_when)
 

@@ -14,13 +14,13 @@ from sennit.text.matching import best_window, held, share
 from sennit.text.names import likely_names, words
 from sennit.text.terms import is_content, query_terms, terms
 
-CONFIDENT = 0.6
+CONFIDENT = 0.6  # Above this, rewording the query does more harm than good.
 MIN_MISSING = 0.2
 """The share of the query that the best hit must lack, for a second hop to be worth a round."""
-MAX_BRIDGE_NAMES = 3
-BRIDGE_CHARS = 250
-FEEDBACK_HITS = 3
-FEEDBACK_TERMS = 4
+MAX_BRIDGE_NAMES = 3  # More would drown the rest of the query.
+BRIDGE_CHARS = 250  # About two sentences around the match.
+FEEDBACK_HITS = 3  # Lower hits would bring words of other topics.
+FEEDBACK_TERMS = 4  # Fewer than most queries have of their own.
 _YEAR = timedelta(days=366)
 
 _NEXT_QUESTION = cue(lambda language: language.next_question, neutral=r"(?<=[?？;；])\s*(?=\w)")

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from sennit.core.config.options import MAX_QUERY_CHARS, SearchOptions
 from sennit.core.errors import InputError, ModelError, NotFoundError
+from sennit.core.unicode import without_surrogates
 from sennit.indexing.vectors.vector_sets import VectorSets
 from sennit.models.chosen import Models
 from sennit.nodes.plan.entities import find_entity
@@ -66,7 +67,7 @@ def check_query(query: object) -> str:
         raise InputError("the query is empty: give some text to search for")
     if len(query) > MAX_QUERY_CHARS:
         raise InputError(f"the query has {len(query):,} characters: keep to {MAX_QUERY_CHARS:,}")
-    return query.encode("utf-8", "replace").decode().replace("\0", " ")
+    return without_surrogates(query).replace("\0", " ")
 
 
 def first_plan(

@@ -15,10 +15,10 @@ from sennit.text.speakers import in_their_words, possible_speakers
 from sennit.text.terms import CHINESE_FROM, han_share, query_terms
 from sennit.text.time_phrases import find_time_phrase
 
-MAX_TERMS = 96
-MIN_SPOKEN_SHARE = 0.4
-MIN_LANGUAGE_SHARE = 0.02
-MAX_OTHER_SCRIPT_SHARE = 0.7
+MAX_TERMS = 96  # Keyword search slows with each, and a pasted page has thousands.
+MIN_SPOKEN_SHARE = 0.4  # Turns by a name, to mentions of it: with fewer it is a topic.
+MIN_LANGUAGE_SHARE = 0.02  # Less of the chunks than this is a few stray quotations.
+MAX_OTHER_SCRIPT_SHARE = 0.7  # Names and numbers still match across languages.
 
 _QUOTED = re.compile(r'"[^"]{3,}"|“[^”]{2,}”|「[^」]{2,}」')
 _RECALL_FILLER = cue(lambda language: language.recall_filler)

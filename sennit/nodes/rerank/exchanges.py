@@ -17,7 +17,7 @@ PROMPT_CHARS = 200  # Enough to tell what was asked.
 def read_as_exchanges(
     catalog: Catalog, models: Models, plan: Plan, pool: Sequence[Candidate], weight: float
 ) -> list[Candidate]:
-    """TimeSlices only trade places with each other, since notes get no such second reading."""
+    """Turns only trade places with each other, since notes get no such second reading."""
     turns = {c.id: c for c in pool[:READ] if c.chunk.is_turn}
     if not weight or len(turns) < 2:
         return list(pool)

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from sennit.code.languages import languages_of
+from sennit.core.config.weights import CodeWeights
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.nodes.expand.code.calls import RUNNABLE, CallGraph, Step
 from sennit.nodes.expand.code.frames import frame_chunks
@@ -13,18 +15,14 @@ from sennit.nodes.expand.code.signals import RAISES
 from sennit.nodes.expand.code.subjects import Definition, Subject
 from sennit.text.languages import cue
 
-WHOLE_QUERY = 0.99
+WHOLE_QUERY = 0.99  # All of it, but for rounding.
 MAIN_SUBJECT = 0.4
 """A name that is less of the query than this is its setting, not what it asks about."""
-MAX_RIVALS = 4
-MAX_FILES_READ = 8
-MAX_CHAIN = 8
+MAX_RIVALS = 4  # Definitions of one name that are followed, each through the graph.
+MAX_FILES_READ = 8  # Each is loaded whole.
+MAX_CHAIN = 8  # Leaves room for other hits in a top ten.
 ORDER_STEP = 0.01
 """Each later step or frame gets this much less, which is how their order reaches `pack`."""
-UNRESOLVED = 0.6
-IN_PASSING = 0.35
-"""For an import, or a name in a comment."""
-SECONDARY = 0.75
 _ASKS_SOURCE = cue(lambda language: language.asks_source)
 _HOLLOW_KINDS = frozenset({"declaration", "interface", "trait"})
 
@@ -44,6 +42,10 @@ class Intents:
     pool: Sequence[Candidate]
     """The code found so far, best first."""
     subjects: Sequence[Subject]
+
+    @property
+    def _weights(self) -> CodeWeights:
+        return self.lookup.plan.options.weights.code
 
     def picks(self) -> Iterator[Pick]:
         intents = set(self.lookup.plan.code.intents)
@@ -71,7 +73,7 @@ class Intents:
     def _definitions(self, subject: Subject, value: float = 1.0) -> Iterator[Pick]:
         for definition in subject.definitions:
             fit = (definition.fit / subject.definitions[0].fit) ** 2
-            declared = UNRESOLVED if definition.symbol.kind == "declaration" else 1.0
+            declared = self._weights.unresolved if definition.symbol.kind == "declaration" else 1.0
             yield Pick("definition", definition.chunk, value * fit * declared)
 
     def _usages(self, subject: Subject) -> list[Pick]:
@@ -82,7 +84,9 @@ class Intents:
             chunks = self.lookup.chunks(edge.passage for edge in edges)
             for edge in sorted(edges, key=lambda edge: edge.predicate != "IMPORTS"):
                 if chunk := chunks.get(edge.passage):
-                    value = {"CALLS": 1.0, "IMPORTS": IN_PASSING}.get(edge.predicate, SECONDARY)
+                    value = {"CALLS": 1.0, "IMPORTS": self._weights.in_passing}.get(
+                        edge.predicate, self._weights.secondary
+                    )
                     found[chunk.id] = Pick("usage", chunk, value, (edge.subject.name, subject.name))
         others = [candidate.chunk for candidate in self.pool]
         if len(found) < self.lookup.plan.options.k:
@@ -93,7 +97,11 @@ class Intents:
         spelt, called = re.compile(name), re.compile(rf"{name}!?\s?[({{<]")
         for chunk in others:
             if chunk.id not in own and subject.name in chunk.text and spelt.search(chunk.text):
-                value = UNRESOLVED if called.search(chunk.text) else IN_PASSING
+                value = (
+                    self._weights.unresolved
+                    if called.search(chunk.text)
+                    else self._weights.in_passing
+                )
                 if chunk.id not in found or found[chunk.id].value < value:
                     found[chunk.id] = Pick("usage", chunk, value)
         return sorted(found.values(), key=lambda pick: (-pick.value, pick.chunk.id))
@@ -104,7 +112,9 @@ class Intents:
         for are_tests in (False, True):
             same = (pick for pick in usages if (pick.chunk.role == "test") == are_tests)
             for place, pick in enumerate(same):
-                value = SECONDARY * pick.value * max(0.9**place, IN_PASSING)
+                value = (
+                    self._weights.secondary * pick.value * max(0.9**place, self._weights.in_passing)
+                )
                 yield Pick("usage", pick.chunk, value, pick.path)
 
     def _implementations(self, subject: Subject) -> Iterator[Pick]:
@@ -112,8 +122,12 @@ class Intents:
         hollow = all(d.symbol.kind in _HOLLOW_KINDS for d in subject.likeliest)
         itself_first = not hollow and bool(_ASKS_SOURCE().search(self.lookup.plan.text))
         for chunk, path in heirs:
-            yield Pick("implementation", chunk, IN_PASSING if itself_first else 1.0, path)
-        yield from self._definitions(subject, IN_PASSING if heirs and not itself_first else 1.0)
+            yield Pick(
+                "implementation", chunk, self._weights.in_passing if itself_first else 1.0, path
+            )
+        yield from self._definitions(
+            subject, self._weights.in_passing if heirs and not itself_first else 1.0
+        )
 
     def _heirs(self, subject: Subject) -> Iterator[tuple[Chunk, tuple[str, ...]]]:
         """The subtypes of a type, and for a method, its namesakes in the subtypes of its owner."""
@@ -136,7 +150,8 @@ class Intents:
         """In Go, a type implements an interface by having all of its methods."""
         for definition in subject.likeliest[:MAX_RIVALS]:
             name, chunk = definition.symbol.qualified, definition.chunk
-            if definition.symbol.kind != "interface" or not chunk.source.endswith(".go"):
+            implicit = any(x.rules.implicit_interfaces for x in languages_of(chunk.source))
+            if definition.symbol.kind != "interface" or not implicit:
                 continue
             wanted = {s.name for s in chunk.symbols if s.qualified == f"{name}.{s.name}"}
             held = defaultdict(set)
@@ -159,9 +174,9 @@ class Intents:
             for pick in self._usages(subject):
                 lines = pick.chunk.text.split("\n")
                 if any(subject.name in line and RAISES.search(line) for line in lines):
-                    yield Pick("usage", pick.chunk, SECONDARY, pick.path)
+                    yield Pick("usage", pick.chunk, self._weights.secondary, pick.path)
             if subject.share >= MAIN_SUBJECT:
-                yield from self._definitions(subject, IN_PASSING)
+                yield from self._definitions(subject, self._weights.in_passing)
 
     def _flow(self) -> Iterator[Pick]:
         meant = [

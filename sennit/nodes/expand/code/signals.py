@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from sennit.code.languages import any_of
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.nodes.expand.code.subjects import Subject
 from sennit.nodes.shared.state import Plan
@@ -18,13 +19,11 @@ Signal = dict[str, float]
 
 MIN_ABBREVIATION = 4
 """`auth` stands for "authentication", but `app` need not stand for "apply"."""
-SUBSTANTIAL_CHARS = 300
+SUBSTANTIAL_CHARS = 300  # A few lines: enough to explain something.
 POPULAR = 50
 """So many users make a definition as central as it gets."""
-RAISES = re.compile(
-    r"\b(?:raise|throw|panic!?|bail!|Err|Errorf|errors\.New|fatalError|perror|abort|assert)\b"
-)
-_ENTRY_FILES = frozenset({"__init__", "index", "mod", "lib", "main"})
+RAISES = any_of("raises", r"\b(?:%s)\b")
+_ENTRY_FILE = any_of("entry_file")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
 _ASKS_LEGACY = cue(lambda language: language.asks_legacy)
 _ASKS_EXPORTS = cue(lambda language: language.asks_exports)
@@ -79,7 +78,7 @@ def file_stem(source: str) -> str:
     """An entry point such as `index.js` goes by the name of its folder."""
     *folders, name = source.split("/")
     stem = name.partition(".")[0]
-    return folders[-1] if stem in _ENTRY_FILES and len(folders) > 1 else stem
+    return folders[-1] if _ENTRY_FILE.fullmatch(stem) and len(folders) > 1 else stem
 
 
 def spelt(rarity: Mapping[str, float], name: str) -> float:
