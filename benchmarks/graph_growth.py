@@ -22,8 +22,8 @@ from sennit.core.config.options import GraphOptions
 from sennit.core.types.filters import FOREVER, Lifetime, Scope
 from sennit.nodes.retrieve.knowledge import SUPPORTING_FACTS, SUPPORTING_POSTINGS
 from sennit.stores.knowledge.backend import Edge, Entity, Episode, Mention, Passage, entity_id
-from sennit.stores.knowledge.neo4j import Neo4jBackend
-from sennit.stores.knowledge.sqlite import SqliteBackend
+from sennit.stores.knowledge.neo4j.backend import Neo4jBackend
+from sennit.stores.knowledge.sqlite.backend import SqliteBackend
 from sennit.stores.knowledge.store import GraphQuery, KnowledgeStore
 from sennit.text.terms import terms
 

@@ -20,7 +20,7 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.documents import DocumentStore
 from sennit.stores.failures import explain
 from sennit.stores.knowledge.backend import Backend
-from sennit.stores.knowledge.sqlite import SqliteBackend
+from sennit.stores.knowledge.sqlite.backend import SqliteBackend
 from sennit.stores.knowledge.store import KnowledgeStore
 from sennit.stores.ledger import Ledger, spaces
 from sennit.stores.ledger.spaces import Space
@@ -121,7 +121,7 @@ def _make_folder(path: Path) -> None:
 def _graph_backend(path: Path, settings: Settings) -> Backend:
     if not settings.graph_url:
         return SqliteBackend(path / GRAPH_FOLDER)
-    from sennit.stores.knowledge.neo4j import Neo4jBackend
+    from sennit.stores.knowledge.neo4j.backend import Neo4jBackend
 
     secret = settings.graph_password
     password = secret.get_secret_value() if secret else os.environ.get("NEO4J_PASSWORD")

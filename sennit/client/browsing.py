@@ -11,7 +11,7 @@ from sennit.core.types.reports import Document, SourceInfo, Status
 from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import readable
 from sennit.stores.ledger import chunks, events, files, queue, sources
-from sennit.stores.ledger.migrations import current_format
+from sennit.stores.ledger.engine.migrations import current_format
 
 
 class Browsing(Base):

@@ -12,7 +12,7 @@ from sennit.indexing.run import Run
 from sennit.indexing.vectors.workers import LocalWorkers, ReadJob
 from sennit.models import is_hosted
 from sennit.models.protocols import Embedder, Vectors
-from sennit.stores.ledger.statements import batches
+from sennit.stores.ledger.engine.statements import batches
 
 SLICE_SECONDS = 2.0
 TEXTS_PER_STEP = 16

@@ -23,7 +23,7 @@ from sennit.core.types.filters import FOREVER, Lifetime, Scope, group_key
 from sennit.models.protocols import Vectors
 from sennit.stores import table_care
 from sennit.stores.failures import explain
-from sennit.stores.ledger.statements import batches
+from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.locations import lance_options
 from sennit.stores.table_care import TEXT_FIELDS
 

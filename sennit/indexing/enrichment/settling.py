@@ -14,7 +14,7 @@ from sennit.indexing.enrichment.topics import boundaries
 from sennit.indexing.run import Run
 from sennit.stores.ledger import answers, queue
 from sennit.stores.ledger.answers import CONTEXT, CONTINUITY, FACTS, STEP
-from sennit.stores.ledger.statements import batches
+from sennit.stores.ledger.engine.statements import batches
 
 FAMILIES_AT_ONCE = 500
 

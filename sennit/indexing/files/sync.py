@@ -20,8 +20,8 @@ from sennit.indexing.vectors.workers import ReadJob
 from sennit.readers import ReadOptions
 from sennit.readers.formats import MalformedRecordsError
 from sennit.stores.ledger import files, sources
+from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.files import File
-from sennit.stores.ledger.statements import batches
 
 FILES_PER_COMMIT = 500
 

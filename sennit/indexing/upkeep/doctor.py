@@ -17,8 +17,8 @@ from sennit.stores import sqlite
 from sennit.stores.documents import KEYWORDS, vector_table
 from sennit.stores.failures import explained
 from sennit.stores.ledger import answers, chunks, queue, schema, sources, vocabulary
+from sennit.stores.ledger.engine.statements import batches, starts_with
 from sennit.stores.ledger.events import QUERY_PREFIX
-from sennit.stores.ledger.statements import batches, starts_with
 
 FAMILIES_PER_READ = 500
 _CURE = "run `sennit rebuild`"

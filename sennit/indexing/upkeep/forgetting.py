@@ -12,9 +12,9 @@ from sennit.indexing.run import Run
 from sennit.stores import sqlite
 from sennit.stores.failures import explained
 from sennit.stores.ledger import events, files, queue, schema, sources
-from sennit.stores.ledger.database import advance
+from sennit.stores.ledger.engine.database import advance
+from sennit.stores.ledger.engine.statements import starts_with
 from sennit.stores.ledger.sources import ADDED, Entry
-from sennit.stores.ledger.statements import starts_with
 
 EVALUATIONS = "eval"
 """The folder of the homes that evaluations make. They may hold copies of the user's text."""

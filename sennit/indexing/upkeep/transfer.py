@@ -18,8 +18,8 @@ from sennit.indexing.run import Run
 from sennit.indexing.upkeep import archive
 from sennit.models import is_hosted
 from sennit.stores.ledger import Ledger, events, queue, schema, sources, spaces
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.sources import Entry
-from sennit.stores.ledger.statements import batches, upsert
 
 ROWS_PER_BATCH = 500
 INTEGER_BITS = 64

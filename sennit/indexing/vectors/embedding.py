@@ -18,8 +18,8 @@ from sennit.models.protocols import Vectors
 from sennit.models.regions import regional_embedders
 from sennit.stores.documents import vector_table
 from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors
+from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
-from sennit.stores.ledger.statements import batches
 
 CHUNKS_PER_COMMIT = 1024
 HOSTED_TEXTS_PER_SAVE = dict.fromkeys(HOSTED_PROVIDERS, 64) | {"dashscope": 10}

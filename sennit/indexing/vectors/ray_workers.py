@@ -17,7 +17,7 @@ from sennit.core.types.sources import Source
 from sennit.indexing.vectors.workers import ReadJob, Workers
 from sennit.models import ModelOptions, is_hosted, open_embedder
 from sennit.models.protocols import Embedder, Vectors
-from sennit.stores.ledger.statements import batches
+from sennit.stores.ledger.engine.statements import batches
 
 T = TypeVar("T")
 

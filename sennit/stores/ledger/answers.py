@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, delete, exists, literal, select, update
 
 from sennit.stores.ledger import schema
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import answers, pending
-from sennit.stores.ledger.statements import batches, upsert
 
 CONTEXT = "context"
 """By the digest of a chunk's text: a sentence that places it, and its topic."""

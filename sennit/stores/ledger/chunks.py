@@ -7,9 +7,9 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from sennit.core.types.chunks import Chunk
-from sennit.stores.ledger.lists import among
+from sennit.stores.ledger.engine.lists import among
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import chunks
-from sennit.stores.ledger.statements import batches, upsert
 
 
 @cache

@@ -11,8 +11,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, selec
 
 from sennit.core.ids import digest
 from sennit.core.types.events import Event
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import counters, events, names, vectors
-from sennit.stores.ledger.statements import batches, upsert
 from sennit.text.names import MAX_NAME_CHARS, name_key
 
 COUNTER = "events"

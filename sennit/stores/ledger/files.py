@@ -10,8 +10,8 @@ from sqlalchemy import Connection, delete, exists, func, select, update
 from sennit.core.ids import digest, digest_bytes
 from sennit.core.types.reports import Skipped
 from sennit.core.unicode import without_surrogates
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import files, roots, sources
-from sennit.stores.ledger.statements import batches, upsert
 
 _ESCAPED = "escaped:"
 """Marks a path that is not valid Unicode, which no database takes. It starts no absolute path."""

@@ -6,9 +6,9 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
-from sennit.stores.ledger.lists import among
+from sennit.stores.ledger.engine.lists import among
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import names
-from sennit.stores.ledger.statements import batches, upsert
 from sennit.text.names import name_head
 
 Role = Literal["page", "symbol", "module", "stated", "tag", "seen", "used"]

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Column, Connection, bindparam, delete, exists, func, select
 
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import pending, sources
-from sennit.stores.ledger.statements import batches, upsert
 
 RESET_DOCUMENTS = "reset documents"
 RESET_GRAPH = "reset graph"

@@ -8,8 +8,8 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from sennit.core.types.sources import Source
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import sources
-from sennit.stores.ledger.statements import batches, upsert
 
 ADDED = ""
 """The origin of what came through `add`, from no file."""

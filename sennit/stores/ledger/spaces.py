@@ -5,8 +5,8 @@ from typing import Literal
 
 from sqlalchemy import Connection, delete, select
 
+from sennit.stores.ledger.engine.statements import upsert
 from sennit.stores.ledger.schema import spaces
-from sennit.stores.ledger.statements import upsert
 
 WHOLE_HOME = ""
 

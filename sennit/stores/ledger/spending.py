@@ -11,9 +11,9 @@ from sqlalchemy import func, select
 from sennit.core.errors import SpendingCapError
 from sennit.core.types.reports import Spending
 from sennit.models.protocols import Usage
-from sennit.stores.ledger.database import Ledger
+from sennit.stores.ledger.engine.database import Ledger
+from sennit.stores.ledger.engine.statements import upsert
 from sennit.stores.ledger.schema import usage
-from sennit.stores.ledger.statements import upsert
 
 MAX_WAIT_SECONDS = 60
 

@@ -6,8 +6,8 @@ import numpy as np
 from sqlalchemy import Connection, delete, exists, select
 
 from sennit.models.protocols import Vectors
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import chunks, vectors
-from sennit.stores.ledger.statements import batches, upsert
 
 STORED = np.dtype("<f2")
 """Half precision moves a cosine by less than 0.001."""

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection, bindparam, delete, func, select
 
 from sennit.core.types.chunks import Chunk
+from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import terms
-from sennit.stores.ledger.statements import batches, upsert
 from sennit.text.speakers import speaker_terms
 from sennit.text.terms import CHINESE_FROM, han_share
 

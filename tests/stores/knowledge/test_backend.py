@@ -10,8 +10,8 @@ import pytest
 from sennit.core.errors import StoreError
 from sennit.core.types.filters import Scope
 from sennit.stores.knowledge.backend import Mention
-from sennit.stores.knowledge.neo4j import Neo4jBackend
-from sennit.stores.knowledge.sqlite import SqliteBackend
+from sennit.stores.knowledge.neo4j.backend import Neo4jBackend
+from sennit.stores.knowledge.sqlite.backend import SqliteBackend
 from sennit.text.terms import query_terms, terms
 from tests.stores.knowledge.graphs import (
     SPACE,
@@ -212,7 +212,7 @@ def test_a_filter_applies_before_the_limit(backend):
 
 @pytest.mark.parametrize("crowd", [150, 1700])
 def test_a_crowd_in_another_group_does_not_starve_vector_search(backend, crowd, monkeypatch):
-    monkeypatch.setattr("sennit.stores.knowledge.neo4j.SMALL_SCOPE", 5)
+    monkeypatch.setattr("sennit.stores.knowledge.neo4j.backend.SMALL_SCOPE", 5)
     query = direction(0)
 
     def near(seed, noise):

@@ -4,7 +4,7 @@ import pytest
 from neo4j import GraphDatabase, Session
 
 from sennit.core.types.filters import Scope
-from sennit.stores.knowledge.neo4j import Neo4jBackend
+from sennit.stores.knowledge.neo4j.backend import Neo4jBackend
 from tests.stores.knowledge.graphs import episode, ids, neo4j_settings, where
 
 pytestmark = pytest.mark.services

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from sennit.core.errors import InputError, StoreError
-from sennit.stores.knowledge.neo4j import Neo4jBackend
-from sennit.stores.knowledge.neo4j_server import Server
+from sennit.stores.knowledge.neo4j.backend import Neo4jBackend
+from sennit.stores.knowledge.neo4j.server import Server
 from tests.stores.knowledge.graphs import episode, neo4j_settings
 
 

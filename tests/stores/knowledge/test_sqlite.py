@@ -5,7 +5,7 @@ import pytest
 
 from sennit.core.errors import StoreError
 from sennit.stores.knowledge import signs
-from sennit.stores.knowledge.sqlite import SqliteBackend
+from sennit.stores.knowledge.sqlite.backend import SqliteBackend
 from sennit.text.terms import terms
 from tests.stores.knowledge.graphs import SPACE, direction, episode, where
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from sennit import Sennit, SennitError
-from sennit.stores.ledger import migrations
+from sennit.stores.ledger.engine import migrations
 from tests.inspection import files_of, found, sql
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -15,7 +15,7 @@ from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.strength import weakness
 from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger.statements import batches
+from sennit.stores.ledger.engine.statements import batches
 from sennit.text.matching import coverage, share
 from sennit.text.names import query_words
 from sennit.text.terms import terms

@@ -10,18 +10,18 @@ import numpy as np
 
 from sennit.core.types.filters import Scope, group_key
 from sennit.models.protocols import Vectors
-from sennit.stores.knowledge import neo4j_schema
 from sennit.stores.knowledge.backend import Criteria, Edge, Entity, Episode, Found, Mention
-from sennit.stores.knowledge.neo4j_criteria import (
+from sennit.stores.knowledge.neo4j import schema
+from sennit.stores.knowledge.neo4j.criteria import (
     EDGE_TEST,
     ENTITY_TEST,
     IN_SCOPE,
     PASSAGE_TEST,
     parameters,
 )
-from sennit.stores.knowledge.neo4j_schema import space_name
-from sennit.stores.knowledge.neo4j_server import Server
-from sennit.stores.knowledge.neo4j_writing import has_direction, replace_episodes
+from sennit.stores.knowledge.neo4j.schema import space_name
+from sennit.stores.knowledge.neo4j.server import Server
+from sennit.stores.knowledge.neo4j.writing import has_direction, replace_episodes
 from sennit.stores.knowledge.terms import sought
 
 MIN_OFFERED = 100
@@ -57,14 +57,14 @@ class Neo4jBackend:
 
     def create(self) -> None:
         self.destroy()
-        neo4j_schema.create(self._server)
+        schema.create(self._server)
 
     def write(self, group: str, episodes: Sequence[Episode], removed: Sequence[str]) -> None:
         indexed = self._server.read("MATCH (g:Sennit_Graph) UNWIND g.spaces AS row RETURN row")
         passages = (passage for episode in episodes for passage in episode.passages)
         sizes = {p.space: len(p.vector) for p in passages if has_direction(p.vector)}
         for space in sizes.keys() - indexed:
-            neo4j_schema.add_space(self._server, space, sizes[space])
+            schema.add_space(self._server, space, sizes[space])
         wall = group_key(group)
         self._server.transact(lambda run: replace_episodes(run, wall, episodes, removed))
 
@@ -188,7 +188,7 @@ class Neo4jBackend:
         return entities, edges
 
     def destroy(self) -> None:
-        neo4j_schema.destroy(self._server)
+        schema.destroy(self._server)
 
     def close(self) -> None:
         self._server.close()

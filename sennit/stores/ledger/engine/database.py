@@ -15,8 +15,13 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sennit.core.errors import InputError, StoreError
 from sennit.stores import sqlite
 from sennit.stores.failures import explain
-from sennit.stores.ledger.locks import SCHEMA_KEY, AdvisoryLatch, FileLatch, in_turn
-from sennit.stores.ledger.migrations import check_format, current_format, migrate, stored_format
+from sennit.stores.ledger.engine.locks import SCHEMA_KEY, AdvisoryLatch, FileLatch, in_turn
+from sennit.stores.ledger.engine.migrations import (
+    check_format,
+    current_format,
+    migrate,
+    stored_format,
+)
 from sennit.stores.ledger.schema import counters, metadata
 
 LEDGER_FILE = "ledger.db"

@@ -19,7 +19,7 @@ from sennit.models.protocols import Vectors
 from sennit.stores.failures import explain
 from sennit.stores.knowledge.backend import Criteria, Edge, Entity, Episode, Found, Mention
 from sennit.stores.knowledge.signs import SignIndex
-from sennit.stores.knowledge.sqlite_criteria import (
+from sennit.stores.knowledge.sqlite.criteria import (
     AMONG,
     Test,
     edge_test,
@@ -28,7 +28,7 @@ from sennit.stores.knowledge.sqlite_criteria import (
     listed,
     passage_test,
 )
-from sennit.stores.knowledge.sqlite_writing import replace_episodes
+from sennit.stores.knowledge.sqlite.writing import replace_episodes
 from sennit.stores.knowledge.terms import sought
 from sennit.stores.ledger.vectors import STORED
 from sennit.stores.sqlite import connect, is_read_only, use_wal
@@ -80,7 +80,7 @@ class SqliteBackend:
             self.destroy()
             self._path.parent.mkdir(parents=True)
             with closing(sqlite3.connect(draft, isolation_level=None)) as db:
-                schema = files(__package__).joinpath("sqlite_schema.sql").read_text("utf-8")
+                schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
                 db.executescript(f"BEGIN; {schema} COMMIT;")
                 use_wal(db)
             draft.replace(self._path)

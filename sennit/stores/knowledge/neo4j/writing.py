@@ -7,8 +7,8 @@ from typing import Any, TypeGuard
 
 from sennit.models.protocols import Vectors
 from sennit.stores.knowledge.backend import Edge, Episode, predicate_key
-from sennit.stores.knowledge.neo4j_schema import space_name
-from sennit.stores.knowledge.neo4j_server import Run
+from sennit.stores.knowledge.neo4j.schema import space_name
+from sennit.stores.knowledge.neo4j.server import Run
 from sennit.stores.knowledge.terms import content_terms, edge_terms, walled
 from sennit.text.terms import terms
 

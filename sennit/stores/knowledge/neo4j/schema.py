@@ -10,7 +10,7 @@ without the rest being read.
 """
 
 from sennit.core.ids import digest
-from sennit.stores.knowledge.neo4j_server import Server
+from sennit.stores.knowledge.neo4j.server import Server
 
 DELETED_PER_COMMIT = 5000
 

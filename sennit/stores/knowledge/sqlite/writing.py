@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sennit.stores.knowledge.backend import Edge, Episode, predicate_key
 from sennit.stores.knowledge.signs import signs
-from sennit.stores.knowledge.sqlite_criteria import AMONG, listed
+from sennit.stores.knowledge.sqlite.criteria import AMONG, listed
 from sennit.stores.knowledge.terms import content_terms, edge_terms, walled
 from sennit.stores.ledger.vectors import STORED
 from sennit.text.terms import terms

@@ -1,0 +1,1 @@
+"""What the tables stand on: connections, locks, statements and migrations."""
