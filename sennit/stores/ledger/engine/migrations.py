@@ -7,7 +7,12 @@ from sqlalchemy import Connection, insert, inspect, select, update
 from sennit.core.errors import StoreError
 from sennit.stores.ledger.schema import counters, metadata
 
-MIGRATIONS: list[Callable[[Connection], None]] = []
+
+def _to_format_2(db: Connection) -> None:
+    metadata.create_all(db)
+
+
+MIGRATIONS: list[Callable[[Connection], None]] = [_to_format_2]
 """The first takes format 1 to 2, the second 2 to 3. Released ones never change."""
 
 
