@@ -6,13 +6,13 @@ from itertools import islice
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Fact, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.links import as_shown, page_name
 from sennit.readers.markdown import markdown_blocks
-from sennit.readers.markup import without_comments, without_data_urls
-from sennit.readers.names import Outline, document
-from sennit.readers.options import ReadOptions
-from sennit.readers.values import Item, load_json, name_field, objects_field, unique
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.links import as_shown, page_name
+from sennit.readers.shared.markup import without_comments, without_data_urls
+from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.options import ReadOptions
+from sennit.readers.shared.values import Item, load_json, name_field, objects_field, unique
 
 _MAX_NODES = 5_000
 _MAX_GROUP_DEPTH = 6

@@ -5,10 +5,10 @@ from datetime import tzinfo
 
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.links import find_wikilinks, without_code
-from sennit.readers.markup import without_data_urls
-from sennit.readers.values import (
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.links import find_wikilinks, without_code
+from sennit.readers.shared.markup import without_data_urls
+from sennit.readers.shared.values import (
     Item,
     id_field,
     metadata_of,

@@ -8,11 +8,11 @@ from itertools import islice
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Lines, Source
-from sennit.readers.decoding import split_lines
-from sennit.readers.links import find_wikilinks
-from sennit.readers.names import document, split_name
-from sennit.readers.options import MAX_LINE_CHARS, ReadOptions
-from sennit.readers.rows import label_row
+from sennit.readers.shared.decoding import split_lines
+from sennit.readers.shared.links import find_wikilinks
+from sennit.readers.shared.names import document, split_name
+from sennit.readers.shared.options import MAX_LINE_CHARS, ReadOptions
+from sennit.readers.shared.rows import label_row
 
 _SAMPLE_ROWS = 50
 _SEPARATOR_HINT = re.compile(r"\"?sep=(.)\"?", re.IGNORECASE)

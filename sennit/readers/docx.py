@@ -10,11 +10,11 @@ from lxml.etree import _Element as Element
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.links import describe
-from sennit.readers.names import Outline, document
-from sennit.readers.options import MAX_LINES, ReadOptions
-from sennit.readers.rows import label_rows
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.links import describe
+from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.options import MAX_LINES, ReadOptions
+from sennit.readers.shared.rows import label_rows
 
 # Word wraps an encrypted document in the container of its older format.
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"

@@ -7,11 +7,11 @@ from typing import Any
 
 from sennit.core.errors import InputError, SennitError, UnreadableError
 from sennit.core.types.sources import Source
-from sennit.readers.decoding import decode, split_lines
 from sennit.readers.json_files import read_json, read_jsonl
-from sennit.readers.links import IMAGES
-from sennit.readers.names import document, split_name
-from sennit.readers.options import ReadOptions
+from sennit.readers.shared.decoding import decode, split_lines
+from sennit.readers.shared.links import IMAGES
+from sennit.readers.shared.names import document, split_name
+from sennit.readers.shared.options import ReadOptions
 from sennit.readers.text import read_text
 
 # Extension to module. Each has a `read_<module>`, and is imported with its library on first use.

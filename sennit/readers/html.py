@@ -10,13 +10,13 @@ from lxml.etree import _Element as Element
 
 from sennit.core.errors import InputError, UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.links import describe, linked_page, local_path
-from sennit.readers.markup import without_data_urls
-from sennit.readers.names import Outline, document
-from sennit.readers.options import MAX_LINES, ReadOptions
-from sennit.readers.rows import label_rows
-from sennit.readers.values import names_field, unique
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.links import describe, linked_page, local_path
+from sennit.readers.shared.markup import without_data_urls
+from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.options import MAX_LINES, ReadOptions
+from sennit.readers.shared.rows import label_rows
+from sennit.readers.shared.values import names_field, unique
 from sennit.text.times import parse_time
 
 _UNSEEN = frozenset({

@@ -10,9 +10,9 @@ from typing import Any
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.names import document
-from sennit.readers.options import ReadOptions
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.names import document
+from sennit.readers.shared.options import ReadOptions
 
 _MAX_PIXELS = 80_000_000
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")

@@ -7,11 +7,11 @@ from typing import Any
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Source
 from sennit.readers.chats import is_message, read_chat
-from sennit.readers.names import document
-from sennit.readers.options import ReadOptions
 from sennit.readers.records import read_record
+from sennit.readers.shared.names import document
+from sennit.readers.shared.options import ReadOptions
+from sennit.readers.shared.values import id_field, load_json, unique
 from sennit.readers.timed_notes import read_event
-from sennit.readers.values import id_field, load_json, unique
 
 
 def read_json(text: str, source_id: str, options: ReadOptions, named: bool) -> list[Source] | None:

@@ -10,14 +10,14 @@ from markdown_it.token import Token
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
-from sennit.readers import links
-from sennit.readers.decoding import split_lines
-from sennit.readers.front_matter import split_front_matter, with_properties
-from sennit.readers.markup import without_comments, without_data_urls, without_drawing
-from sennit.readers.names import Outline, document, split_name
-from sennit.readers.options import MAX_DEPTH, ReadOptions
-from sennit.readers.rows import label_row
-from sennit.readers.values import unique
+from sennit.readers.shared import links
+from sennit.readers.shared.decoding import split_lines
+from sennit.readers.shared.front_matter import split_front_matter, with_properties
+from sennit.readers.shared.markup import without_comments, without_data_urls, without_drawing
+from sennit.readers.shared.names import Outline, document, split_name
+from sennit.readers.shared.options import MAX_DEPTH, ReadOptions
+from sennit.readers.shared.rows import label_row
+from sennit.readers.shared.values import unique
 
 _MAX_TOKENS = 300_000
 _KINDS: dict[str, BlockKind] = {

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
-from sennit.readers.decoding import normalize
 from sennit.readers.markdown import leading_title, markdown_blocks
-from sennit.readers.markup import without_data_urls
-from sennit.readers.names import Outline, document
-from sennit.readers.options import ReadOptions
-from sennit.readers.values import Item, load_json, name_field, objects_field
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.markup import without_data_urls
+from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.options import ReadOptions
+from sennit.readers.shared.values import Item, load_json, name_field, objects_field
 
 # All that a figure or a widget leaves as text, such as <Figure size 640x480 with 1 Axes>.
 _PLACEHOLDER = re.compile(r"\[?<[^\n]*>\]?")

@@ -14,10 +14,10 @@ from pypdfium2 import raw
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
-from sennit.readers.decoding import normalize
 from sennit.readers.image import recognize, require_ocr
-from sennit.readers.names import Outline, document
-from sennit.readers.options import ReadOptions
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.options import ReadOptions
 
 _MAX_PAGES = 10_000
 _OCR_SIDE_PIXELS = 2000

@@ -9,10 +9,9 @@ from sennit.core.errors import InputError
 from sennit.core.ids import digest
 from sennit.core.types.sources import Block, Fact, Source
 from sennit.readers.chats import read_chat
-from sennit.readers.decoding import storable
-from sennit.readers.links import find_wikilinks, without_code
-from sennit.readers.timed_notes import read_event
-from sennit.readers.values import (
+from sennit.readers.shared.decoding import storable
+from sennit.readers.shared.links import find_wikilinks, without_code
+from sennit.readers.shared.values import (
     Item,
     id_field,
     metadata_of,
@@ -21,6 +20,7 @@ from sennit.readers.values import (
     time_field,
     unique,
 )
+from sennit.readers.timed_notes import read_event
 
 _TRIPLE = ("subject", "predicate", "object")
 _SHARED_FIELDS = frozenset({"id", "_id", "group", "parent", "tags"})

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
-from sennit.readers.decoding import normalize, split_lines
-from sennit.readers.names import document
-from sennit.readers.options import ReadOptions
-from sennit.readers.values import unique
+from sennit.readers.shared.decoding import normalize, split_lines
+from sennit.readers.shared.names import document
+from sennit.readers.shared.options import ReadOptions
+from sennit.readers.shared.values import unique
 
 _TIMING = re.compile(r"\s*+(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[.,:](\d{1,3}))?\s*+-{1,2}>")
 _VOICE = re.compile(r"<v(?:\.[\w.-]++)?\s([^<>\n]++)>")

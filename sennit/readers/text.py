@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from sennit.core.types.sources import Block, Source
-from sennit.readers.decoding import split_lines
-from sennit.readers.links import find_wikilinks
-from sennit.readers.names import document
-from sennit.readers.options import ReadOptions
+from sennit.readers.shared.decoding import split_lines
+from sennit.readers.shared.links import find_wikilinks
+from sennit.readers.shared.names import document
+from sennit.readers.shared.options import ReadOptions
 
 
 def read_text(text: str, source_id: str, options: ReadOptions) -> Source:

@@ -5,11 +5,11 @@ from datetime import UTC, datetime, tzinfo
 
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, BlockKind, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.links import describe, find_tags, find_wikilinks, local_path
-from sennit.readers.names import Outline
-from sennit.readers.options import MAX_DEPTH
-from sennit.readers.values import (
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.links import describe, find_tags, find_wikilinks, local_path
+from sennit.readers.shared.names import Outline
+from sennit.readers.shared.options import MAX_DEPTH
+from sennit.readers.shared.values import (
     TOO_DEEP,
     Item,
     id_field,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from sennit.readers.decoding import decode
+from sennit.readers.shared.decoding import decode
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
-from sennit.readers.decoding import normalize
-from sennit.readers.links import RECORDINGS
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.links import RECORDINGS
 from sennit.text.languages import cues, word_list
 
 TEMPLATE_SETTINGS = {

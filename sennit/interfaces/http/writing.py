@@ -18,7 +18,7 @@ from sennit.interfaces.http.access import Access
 from sennit.interfaces.http.limits import MAX_FILES
 from sennit.interfaces.http.service import Caller, Served, Service
 from sennit.readers import ReadOptions, read_file
-from sennit.readers.values import name_field
+from sennit.readers.shared.values import name_field
 
 router = APIRouter(prefix="/v1", tags=["write"])
 

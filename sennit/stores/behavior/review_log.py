@@ -12,7 +12,7 @@ from pathlib import Path
 from sennit.core.errors import InputError, NotFoundError, UnreadableError
 from sennit.core.ids import digest
 from sennit.core.types.events import Event
-from sennit.readers.decoding import decode
+from sennit.readers.shared.decoding import decode
 from sennit.stores.behavior.event_input import read_event
 
 _COLUMNS = {

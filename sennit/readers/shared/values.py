@@ -8,8 +8,8 @@ from datetime import date, datetime, tzinfo
 from typing import Any
 
 from sennit.core.errors import InputError
-from sennit.readers.decoding import normalize, storable
-from sennit.readers.options import MAX_DEPTH
+from sennit.readers.shared.decoding import normalize, storable
+from sennit.readers.shared.options import MAX_DEPTH
 from sennit.text.times import parse_time
 
 Item = Mapping[str, Any]

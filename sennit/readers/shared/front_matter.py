@@ -11,10 +11,10 @@ import yaml
 
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Fact, Source
-from sennit.readers.links import as_shown, find_wikilinks
-from sennit.readers.names import LONGEST_HEADING
-from sennit.readers.options import MAX_DEPTH
-from sennit.readers.values import plain, unique
+from sennit.readers.shared.links import as_shown, find_wikilinks
+from sennit.readers.shared.names import LONGEST_HEADING
+from sennit.readers.shared.options import MAX_DEPTH
+from sennit.readers.shared.values import plain, unique
 from sennit.text.languages import word_list
 from sennit.text.times import parse_time
 

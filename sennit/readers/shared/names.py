@@ -6,8 +6,8 @@ from datetime import datetime, tzinfo
 
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Source
-from sennit.readers.decoding import normalize
-from sennit.readers.values import unique
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.values import unique
 from sennit.text.languages import cue
 from sennit.text.times import parse_time
 

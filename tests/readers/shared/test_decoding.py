@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.decoding import decode
+from sennit.readers.shared.decoding import decode
 
 SIMPLIFIED = "我们决定在下周五之前完成证书的更新。\n"
 TRADITIONAL = "我們決定在下週五之前完成證書的更新。\n"

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.options import MAX_LINE_CHARS, MAX_LINES
+from sennit.readers.shared.options import MAX_LINE_CHARS, MAX_LINES
 
 _ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5", "cp1252")
 _SAMPLE_BYTES = 100_000

@@ -6,8 +6,8 @@ Each pattern's repeats exclude its own opening character, so a scan is linear in
 import re
 from urllib.parse import unquote
 
-from sennit.readers.decoding import normalize
-from sennit.readers.values import unique
+from sennit.readers.shared.decoding import normalize
+from sennit.readers.shared.values import unique
 from sennit.text.languages import cue
 
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")

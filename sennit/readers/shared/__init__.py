@@ -1,0 +1,1 @@
+"""What the readers have in common: decoding, names, links, tables and limits."""
