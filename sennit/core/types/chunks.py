@@ -23,6 +23,8 @@ class Part:
     node: str | None = None
     time: datetime | None = None
     speaker: str | None = None
+    label: str | None = None
+    offset: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +52,7 @@ class Chunk:
     headings: tuple[str, ...] = ()
     lines: Lines | None = None
     page: int | None = None
+    label: str | None = None
     path: str | None = None
     url: str | None = None
     media: str | None = None

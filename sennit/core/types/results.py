@@ -7,6 +7,7 @@ from typing import Any
 
 from sennit.core.config.options import Disclosure
 from sennit.core.types.chunks import ChunkKind
+from sennit.core.types.labels import clock
 from sennit.core.types.plain import Plain, frame, html_table
 from sennit.core.types.sources import Fact, Lines, Symbol
 
@@ -50,14 +51,16 @@ class Hit(Plain):
     """How much of this code `context` shows. `text` is always whole."""
     dependency_of: str | None = None
     """The id of the hit that needs this definition."""
+    label: str | None = None
+    """The part of its source that holds it, such as `slide 4` or `Sheet1 rows 3-9`."""
 
     @property
     def place(self) -> str:
-        """The source with its page or lines, as a citation gives it."""
-        if self.page:
-            return f"{self.source} p.{self.page}"
+        """The source with its label, page, lines or time, as a citation gives it."""
+        if self.label or self.page:
+            return " ".join(filter(None, (self.source, self.label, self.page and f"p.{self.page}")))
         if not self.lines:
-            return self.source
+            return self.source if self.offset is None else f"{self.source} at {clock(self.offset)}"
         first, last = self.lines
         return f"{self.source}:{first}" if first == last else f"{self.source}:{first}-{last}"
 

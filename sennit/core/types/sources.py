@@ -35,6 +35,8 @@ class Block:
     """The media file that this text stands for, relative to the source's own folder."""
     offset: float | None = None
     """Seconds into the media."""
+    label: str | None = None
+    """What it is cited by, such as `slide 4`. No chunk spans two; see `core.types.labels`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from sennit.core.config.settings import Chunking
 from sennit.core.ids import digest
+from sennit.core.types.labels import division
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.units import pieces
 from sennit.stores.ledger.answers import CONTINUITY, Answers
@@ -23,6 +24,8 @@ MIN_SECTION_CHARS = 250
 MIN_TOPIC_TERMS = 25
 """With fewer distinct words, sharing none says nothing about the topic."""
 MAX_CONCLUSION_CHARS = 400
+MAX_SECONDS = 60
+"""A passage of a recording is cited by its start, so all of it must begin soon after that."""
 _GLUED = 2.0
 _ACROSS_HEADING = -1.0
 
@@ -67,6 +70,10 @@ def join_units(units: Sequence[Unit], rules: Chunking, answers: Answers) -> list
         chars, nodes = left.chars + len(SEPARATOR) + right.chars, left.nodes | right.nodes
         if chars > rules.max_chars or len(nodes) > rules.max_nodes:
             continue
+        if (units[right.last].block.offset or 0) - (
+            units[left.first].block.offset or 0
+        ) > MAX_SECONDS:
+            continue
         if pulls[index] == _ACROSS_HEADING and left.chars >= MIN_SECTION_CHARS:
             continue
         if pulls[index] < _GLUED:
@@ -90,13 +97,14 @@ def _stretch(index: int, unit: Unit) -> _Stretch:
 
 
 def _must_part(left: Block, right: Block, rules: Chunking) -> bool:
-    """A hit has one page and one media file to point at."""
+    """A hit has one page, one slide or chapter, and one media file to point at."""
     paused = (
         left.time
         and right.time
         and abs((right.time - left.time).total_seconds()) > rules.max_gap_minutes * 60
     )
-    return bool(paused) or left.page != right.page or left.media != right.media
+    places = [(block.page, division(block.label), block.media) for block in (left, right)]
+    return bool(paused) or places[0] != places[1]
 
 
 def _pull(

@@ -12,6 +12,7 @@ from sennit.core.config.settings import Chunking
 from sennit.core.ids import digest
 from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import facet, seconds
+from sennit.core.types.labels import join_labels
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.chunking import SEPARATOR, Unit, join_units, units_of
 from sennit.indexing.chunks.code_records import CodePlace, place_code
@@ -175,6 +176,7 @@ def _chunk(draft: _Draft, family: str, fields: dict[str, Any]) -> Chunk:
         title=source.title,
         lines=(min(s[0] for s in spans), max(s[1] for s in spans)) if spans else None,
         page=first.page,
+        label=join_labels(block.label for block in blocks),
         path=source.path,
         url=source.url,
         media=_media(source, first),
@@ -200,6 +202,7 @@ def _parts(blocks: Sequence[Block]) -> tuple[Part, ...]:
     parts, start = [], 0
     for block in blocks:
         end = start + len(block.text)
-        parts.append(Part(start, end, block.lines, block.id, block.node, block.time, block.speaker))
+        said = (block.time, block.speaker, block.label, block.offset)
+        parts.append(Part(start, end, block.lines, block.id, block.node, *said))
         start = end + len(SEPARATOR)
     return tuple(parts)

@@ -148,7 +148,7 @@ def _fact(
         return replace(old[name], facts=(fact,))
     block = Block(finding.sentence)
     if chunk:
-        block = replace(block, lines=chunk.lines, page=chunk.page)
+        block = replace(block, lines=chunk.lines, page=chunk.page, label=chunk.label)
     return Source(
         id=name,
         kind="fact",

@@ -10,6 +10,7 @@ from typing import Literal
 
 from sennit.core.config.options import Disclosure
 from sennit.core.types.chunks import Chunk
+from sennit.core.types.labels import clock, division, join_labels
 from sennit.core.types.results import Hit
 from sennit.core.types.sources import Fact
 from sennit.text.terms import fold
@@ -91,6 +92,8 @@ def _continues(left: Excerpt, right: Excerpt) -> bool:
     return (
         left.chunk.after[:1] == (right.chunk.id,)
         and left.hit.page == right.hit.page
+        and division(left.hit.label) == division(right.hit.label)
+        and (right.hit.offset is None or right.hit.offset == left.hit.offset)
         and (end, right.start) == (len(left.chunk.text), 0)
     )
 
@@ -133,7 +136,8 @@ def _places(run: Run) -> str:
         first, *rest = together
         if rest and first.lines and (last := rest[-1].lines):
             first = replace(first, lines=(first.lines[0], last[1]))
-        places.append(first.place)
+        label = join_labels(hit.label for hit in (first, *rest))
+        places.append(replace(first, label=label).place)
     return ", ".join(places)
 
 
@@ -141,8 +145,8 @@ def _notes(run: Run, numbers: Mapping[str, int], now: datetime, zone: tzinfo) ->
     first = run[0]
     hit = first.hit
     yield _label(first)
-    if hit.offset is not None:
-        yield "at {}:{:02}".format(*divmod(int(hit.offset), 60))
+    if hit.offset is not None and not hit.place.endswith(moment := f"at {clock(hit.offset)}"):
+        yield moment
     if hit.fact:
         yield _validity(hit.fact, now, zone)
     elif (date := _date(first, zone)) not in hit.source:

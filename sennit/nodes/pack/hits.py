@@ -6,6 +6,7 @@ from itertools import groupby
 
 from sennit.core.types.chunks import Candidate, Chunk, Part
 from sennit.core.types.filters import seconds
+from sennit.core.types.labels import join_labels
 from sennit.core.types.results import Hit
 from sennit.nodes.shared.state import Plan
 from sennit.text.matching import share
@@ -26,6 +27,7 @@ def whole_hit(chunk: Chunk, score: float = 0.0, stores: Sequence[str] = ()) -> H
         headings=chunk.headings,
         lines=chunk.lines,
         page=chunk.page,
+        label=chunk.label,
         path=chunk.path,
         url=chunk.url,
         media=chunk.media,
@@ -79,6 +81,8 @@ def _cut(whole: Hit, parts: Sequence[Part]) -> Hit:
         whole,
         text="\n\n".join(whole.text[part.start : part.end] for part in parts),
         lines=(spans[0][0], spans[-1][1]) if spans else None,
+        label=join_labels(part.label for part in parts),
+        offset=whole.offset if parts[0].offset is None else parts[0].offset,
         node=nodes.pop() if len(nodes) == 1 else None,
         block=parts[0].block if len(parts) == 1 else None,
         time=parts[0].time or whole.time,

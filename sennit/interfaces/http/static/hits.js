@@ -115,14 +115,20 @@ function render(hit, index) {
 function place(hit) {
   const lines = hit.lines && `:${[...new Set(hit.lines)].join("–")}`;
   const ended = hit.fact?.invalid_at && `until ${day(hit.fact.invalid_at)}`;
+  const part = [hit.label, hit.page && `p.${hit.page}`].filter(Boolean).join(" ");
   return [
-    hit.source + (hit.page ? ` p.${hit.page}` : (lines ?? "")),
+    hit.source + (part ? ` ${part}` : (lines ?? "")),
+    hit.offset != null && `at ${clock(hit.offset)}`,
     hit.headings.filter((heading) => heading !== hit.title).join(" › "),
     hit.speaker,
     day(hit.time),
     ended,
     hit.citation ? `cited as [${hit.citation}]` : "over budget",
   ];
+}
+
+function clock(seconds) {
+  return new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^00:0?|^0/, "");
 }
 
 function votes(hit) {
