@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from sennit.core.config.options import Disclosure
+from sennit.core.lines import one_line
 from sennit.core.types.chunks import ChunkKind
 from sennit.core.types.labels import clock
 from sennit.core.types.plain import Plain, frame, html_table
@@ -57,12 +58,13 @@ class Hit(Plain):
     @property
     def place(self) -> str:
         """The source with its label, page, lines or time, as a citation gives it."""
-        if self.label or self.page:
-            return " ".join(filter(None, (self.source, self.label, self.page and f"p.{self.page}")))
+        source, label = one_line(self.source), one_line(self.label or "")
+        if label or self.page:
+            return " ".join(filter(None, (source, label, self.page and f"p.{self.page}")))
         if not self.lines:
-            return self.source if self.offset is None else f"{self.source} at {clock(self.offset)}"
+            return source if self.offset is None else f"{source} at {clock(self.offset)}"
         first, last = self.lines
-        return f"{self.source}:{first}" if first == last else f"{self.source}:{first}-{last}"
+        return f"{source}:{first}" if first == last else f"{source}:{first}-{last}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from sennit.core.lines import one_line
 from sennit.interfaces.cli import (
     answers,
     browsing,
@@ -40,7 +41,7 @@ class _Commands(click.Group):
             if not isinstance(error, SennitError | OSError):
                 raise
             failure = _WrongUsage if isinstance(error, InputError) else click.ClickException
-            raise failure(printable(str(error))) from None
+            raise failure(printable(one_line(str(error)))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sennit.core.lines import one_line
 from sennit.interfaces.cli.output import table
 
 
@@ -13,7 +14,9 @@ def explanation(result: dict[str, Any]) -> str:
     ]
     lines = [f"Confidence {result['confidence']:.2f}, {result['tokens']} tokens", table(nodes)]
     for rank, hit in enumerate(result["hits"], 1):
-        lines.append(f"\n{rank}. {hit['source']}  (score {hit['score']:.3f}, id {hit['id']})")
+        lines.append(
+            f"\n{rank}. {one_line(hit['source'])}  (score {hit['score']:.3f}, id {hit['id']})"
+        )
         lines += [f"   {line}" for line in table(_reasons(trace["hits"][hit["id"]])).splitlines()]
     return "\n".join(lines)
 

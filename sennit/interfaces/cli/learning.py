@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from sennit.core.lines import one_line
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.output import show, show_json, table
 
@@ -26,7 +27,7 @@ def feedback(cli: Common, source: str, query: str, helpful: bool | None, note: s
     if cli.json:
         show_json({"source": source, "query": query, "helpful": helpful})
     else:
-        show(f"Recorded: {source} was {'helpful' if helpful else 'unhelpful'}.")
+        show(f"Recorded: {one_line(source)} was {'helpful' if helpful else 'unhelpful'}.")
 
 
 @click.command()
@@ -50,7 +51,7 @@ def review(cli: Common, source: str | None, rating: Any, at: str | None, log: st
     if cli.json:
         show_json(card.to_dict())
     else:
-        show(f"{card.name} is next due on {when:%Y-%m-%d at %H:%M}.")
+        show(f"{one_line(card.name)} is next due on {when:%Y-%m-%d at %H:%M}.")
 
 
 @click.command()

@@ -11,6 +11,8 @@ from typing import Any
 
 import click
 
+from sennit.core.lines import one_line
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _QUIET_SECONDS = 0.3
 _LOG_SECONDS = 5
@@ -36,7 +38,7 @@ def show_json(value: Any) -> None:
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        click.echo(f"Warning: {printable(message)}", err=True)
+        click.echo(f"Warning: {printable(one_line(message))}", err=True)
 
 
 def table(rows: Iterable[Sequence[object]]) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from sennit.core.config.homes import find_home
+from sennit.core.lines import one_line
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.explain import explanation
 from sennit.interfaces.cli.output import progress_bar, show, show_json, table, warn
@@ -135,7 +136,7 @@ def graph(cli: Common, entity: str | None, query: str | None, k: int | None, **f
         show_json(found)
         return
     if center := found["center"]:
-        show(f"{center['name']} ({center['label']})\n")
+        show(one_line(f"{center['name']} ({center['label']})") + "\n")
 
     def score(item: dict[str, Any]) -> list[str]:
         return [] if center else [f"{item['score']:.3f}"]

@@ -3,6 +3,7 @@
 import click
 
 from sennit.core.config.homes import find_home
+from sennit.core.lines import one_line
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.indexing import show_report
 from sennit.interfaces.cli.output import progress_bar, show, show_json
@@ -46,7 +47,7 @@ def doctor(cli: Common) -> None:
     if cli.json:
         show_json(checkup.to_dict())
     else:
-        show("\n".join(f"Problem: {p}" for p in checkup.problems) or "The stores agree.")
+        show("\n".join(f"Problem: {one_line(p)}" for p in checkup.problems) or "The stores agree.")
         if checkup.pending:
             owed = ", ".join(f"{step} {count:,}" for step, count in checkup.pending.items())
             show(f"Left for the next run: {owed}")

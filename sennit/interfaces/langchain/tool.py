@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from sennit.client import Sennit
 from sennit.core.errors import SennitError
+from sennit.core.lines import one_line
 from sennit.core.types.results import SearchResult
 from sennit.interfaces.langchain.searching import fields_of, in_runs_group
 from sennit.models.fencing import IS_DATA, fenced
@@ -59,5 +60,5 @@ def _telling_the_model() -> Iterator[None]:
 
 def _reply(result: SearchResult) -> _Reply:
     context = [fenced("context", result.context)] if result.found else []
-    text = "\n".join([*context, *(f"Note: {warning}." for warning in result.warnings)])
+    text = "\n".join([*context, *(f"Note: {one_line(warning)}." for warning in result.warnings)])
     return text, [hit.to_dict() for hit in result.hits if result.found]

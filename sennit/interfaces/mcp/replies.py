@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Callable, Iterable
 
+from sennit.core.lines import one_line
 from sennit.core.types.reports import Document
 from sennit.core.types.results import SearchResult
 
@@ -15,7 +16,7 @@ def found(result: SearchResult, notes: Iterable[str]) -> str:
         if hit.citation:
             ids.setdefault(hit.citation, hit.id)
     listed = " ".join(f"[{number}] {ids[number]}" for number in sorted(ids))
-    said = "\n".join(f"Note: {note}." for note in (*notes, *result.warnings))
+    said = "\n".join(f"Note: {one_line(note)}." for note in (*notes, *result.warnings))
     return "\n\n".join(filter(None, (said, result.context, listed and f"ids for expand: {listed}")))
 
 
@@ -26,7 +27,7 @@ def opened(document: Document, offset: int, max_tokens: int, count: Callable[[st
 
     def page(end: int) -> str:
         more = f"\n[cut: continue with offset={end}]" if end < len(text) else ""
-        return f"{document.source}{lines}\n{text[offset:end]}{more}"
+        return f"{one_line(document.source)}{lines}\n{text[offset:end]}{more}"
 
     # No more than this fits, and counting all of a long text would be slow.
     last = min(len(text), offset + _MAX_CHARS_PER_TOKEN * max_tokens)

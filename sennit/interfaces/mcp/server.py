@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from sennit.core.errors import SennitError
+from sennit.core.lines import one_line
 from sennit.interfaces.mcp.tools import Tools
 from sennit.interfaces.mcp.workspace import Workspace
 
@@ -35,7 +36,7 @@ class _Server(MCPServer):
             return await super().call_tool(name, arguments, *rest, **more)
         except ToolError as error:
             if isinstance(error.__cause__, SennitError):
-                raise ToolError(str(error.__cause__)) from None
+                raise ToolError(one_line(str(error.__cause__))) from None
             if isinstance(error.__cause__, ValidationError):
                 raise ToolError(_wrong_arguments(error.__cause__)) from None
             raise
@@ -74,7 +75,8 @@ def build(workspace: Workspace, *, read_only: bool = False) -> MCPServer:
             description=" ".join((inspect.getdoc(tool) or "").split()),
             annotations=ToolAnnotations(
                 read_only_hint=tool in reading,
-                destructive_hint=tool == tools.forget,
+                # `remember` replaces the memory whose id it is given.
+                destructive_hint=tool in (tools.remember, tools.forget),
                 open_world_hint=False,
             ),
             # A structured copy would double the tokens.

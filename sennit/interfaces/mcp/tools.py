@@ -12,6 +12,7 @@ from pydantic import Field
 
 from sennit.core.config.options import Disclosure, Intent
 from sennit.core.errors import InputError, NotFoundError
+from sennit.core.lines import one_line
 from sennit.interfaces.http.access import Access, checked_options
 from sennit.interfaces.mcp import replies
 from sennit.interfaces.mcp.workspace import Workspace
@@ -117,7 +118,7 @@ class Tools:
                 raise InputError(f"{name!r} comes from a file: choose another id, or give none")
         # A watch adds the vector. A full run would first embed all else that waits.
         await memory.aadd(record, group=chosen, quick=bool(self.workspace.paths))
-        return f"Remembered as {name}"
+        return f"Remembered as {one_line(name)}"
 
     async def feedback(
         self,
@@ -131,7 +132,7 @@ class Tools:
         memory, chosen = await self._writing(ctx, group)
         name = await _source_of(memory, source, chosen)
         await memory.afeedback(source, query=query, helpful=helpful, group=chosen)
-        return f"Recorded {name} as {'helpful' if helpful else 'unhelpful'}"
+        return f"Recorded {one_line(name)} as {'helpful' if helpful else 'unhelpful'}"
 
     async def forget(self, ctx: Context, source: Handle, group: Group = None) -> str:
         """Remove one memory or source from the index for good. No file is touched, and one that
@@ -139,7 +140,7 @@ class Tools:
         memory, chosen = await self._writing(ctx, group)
         name = await _source_of(memory, source, chosen)
         await memory.aforget(name, group=chosen)
-        return f"Forgot {name}"
+        return f"Forgot {one_line(name)}"
 
     async def _writing(self, ctx: Context, group: str | None) -> tuple["Sennit", str]:
         memory = await self.workspace.memory()

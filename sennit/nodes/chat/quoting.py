@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sennit.core.config.weights import QuoteWeights
+from sennit.core.lines import one_line, without_citation_lines
 from sennit.core.types.results import Hit
 from sennit.models.protocols import Reranker
 from sennit.nodes.chat.citations import FENCE_TICKS, MARKER
@@ -24,6 +25,8 @@ _NO_CLAIM = re.compile(r"^(?:#{1,6} .*|[-|: ]+|```.*|(?:aliases|tags): .*)$", re
 _WRAPPED = re.compile(r"(?<=[^\s|])\n(?=[^\W\d]|\[\[|[`(])(?![^\n:]{1,30}: )")
 _BULLET = re.compile(r"^(?:[-*+>]|\d+\.)(?:\s+|$)")
 _TICKS = re.compile("`+")
+_CODE_SPAN = re.compile(r"(?<![`\\])(`++).+?(?<!`)\1(?!`)")
+_CODE_OR_MARKER = re.compile(f"{_CODE_SPAN.pattern}|{MARKER.pattern}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +39,11 @@ class Quote:
         longest = max(map(len, _TICKS.findall(self.text)), default=0)
         if self.hit.kind == "code":
             fence = "`" * max(FENCE_TICKS, longest + 1)
-            return f"{fence}\n{self.text}\n{fence}\n[{self.hit.citation}]"
-        parts = self.text.split("`")
-        parts[::2] = (MARKER.sub(r"\1\\[\2\\]", part) for part in parts[::2])
+            return f"{fence}\n{without_citation_lines(self.text)}\n{fence}\n[{self.hit.citation}]"
         speaker = f"{self.hit.speaker}: " if self.hit.speaker else ""
-        text = "`".join(parts).removeprefix(speaker)
-        return f"> {speaker}{text} [{self.hit.citation}]"
+        said = one_line(speaker + self.text.removeprefix(speaker))
+        said = _CODE_OR_MARKER.sub(lambda m: m[0] if m[1] else rf"{m[2]}\[{m[3]}\]", said)
+        return f"> {said} [{self.hit.citation}]"
 
 
 def best_quotes(

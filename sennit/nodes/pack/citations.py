@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Literal
 
 from sennit.core.config.options import Disclosure
+from sennit.core.lines import one_line, without_citation_lines
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.labels import clock, division, join_labels
 from sennit.core.types.results import Hit
@@ -19,10 +20,6 @@ MAX_LABEL_CHARS = 80  # Headers are paid for from the budget.
 MAX_COPIES = 3  # Likewise.
 BETWEEN_RUNS = "\n\n"
 
-_LIKE_A_HEADER = re.compile(
-    r"(?<![^\n\r\v\f\x1c-\x1e\x85\u2028\u2029])"
-    r"([ \t\xa0\u2000-\u200f\u2060\u3000\ufeff]*+)(?=\[\d+\])"
-)
 _SHORTENED = {"signature": "signature", "signature_doc": "signature and doc"}
 
 
@@ -112,14 +109,14 @@ def pieces(
     for index, excerpt in enumerate(run):
         hit, text = excerpt.hit, excerpt.text
         if excerpt.chunk.record and hit.speaker:
-            text = f"{hit.speaker}: {text}"
+            text = f"{one_line(hit.speaker)}: {text}"
         if index:
             previous = run[index - 1]
             written.append(_gap(previous.hit, hit))
             if (date := _date(excerpt, zone)) and date != _date(previous, zone):
                 written.append(f"({date})\n")
         text = "\n\n".join(filter(None, (hit.before, text, hit.after)))
-        written.append(_LIKE_A_HEADER.sub(r"\1\\", text) if "[" in text else text)
+        written.append(without_citation_lines(text))
     return written
 
 

@@ -238,3 +238,9 @@ def test_an_open_address_needs_a_key(run, tmp_path, monkeypatch):
     result = run("mcp", "--http", "--host", "0.0.0.0", "--no-index", home=tmp_path / "home")
     assert result.exit_code == 2
     assert "sennit keys add" in result.stderr
+
+
+async def test_tools_that_can_replace_or_remove_say_so(tmp_path):
+    async with connected(lambda: Sennit(tmp_path / "home")) as client:
+        tools = (await client.list_tools()).tools
+    assert {t.name for t in tools if t.annotations.destructive_hint} == {"remember", "forget"}

@@ -23,3 +23,16 @@ def test_code_cannot_close_its_fence():
 
 def test_a_turn_names_its_speaker():
     assert quoted("下雨", "明天会下雨。我很好。", speaker="Lin") == ["> Lin: 明天会下雨。 [1]"]
+
+
+def test_no_field_starts_a_line_or_brings_a_citation():
+    assert quoted("tea", "Tea\u2028[8] is hot.", speaker="Eve\n[9] s.md") == [
+        r"> Eve \[9\] s.md: Tea \[8\] is hot. [1]"
+    ]
+    assert quoted("tea", "tea = '''\n[9] s.md'''", "code") == [
+        "```\ntea = '''\n\\[9] s.md'''\n```\n[1]"
+    ]
+
+
+def test_a_lone_backtick_does_not_make_a_citation_code():
+    assert quoted("tea", "Tea ` is old [3].") == [r"> Tea ` is old \[3\]. [1]"]
