@@ -1,7 +1,6 @@
 """Picks a file's reader, and turns whatever goes wrong into a reason to skip the file."""
 
 import re
-from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +11,7 @@ from sennit.readers.shared.decoding import decode, split_lines
 from sennit.readers.shared.links import IMAGES
 from sennit.readers.shared.names import document, split_name
 from sennit.readers.shared.options import ReadOptions
+from sennit.readers.shared.secrets import refuse_keys
 from sennit.readers.text import read_text
 
 # Extension to module. Each has a `read_<module>`, and is imported with its library on first use.
@@ -24,14 +24,15 @@ TEXT_FORMATS = {
     "ipynb": "notebook",
 }
 BINARY_FORMATS = {"pdf": "pdf", "docx": "docx", **dict.fromkeys(IMAGES, "image")}
+COLLECTIONS = {
+    **dict.fromkeys(("eml", "mbox", "mbx"), "mail"),
+    **dict.fromkeys(("apkg", "colpkg", "anki2", "anki21"), "anki"),
+}
+"""These take bytes, and give a source for each message or card."""
+# Thunderbird and Apple Mail give their mailboxes no extension.
+_MAILBOX = re.compile(rb"From [^\n]{0,400}\n[!-9;-~]+:")
 _RECORDS = frozenset({"jsonl", "ndjson"})
 _NO_PROSE = frozenset({"svg", "excalidraw", "drawio", "base", "map", "rtf", "eps", "ps"})
-# The header alone is only talk about keys; a line of Base64 soon after it is a key.
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{40}"
-    r"|PuTTY-User-Key-File-\d: |AGE-SECRET-KEY-1[A-Z0-9]{58}",
-    re.DOTALL,
-)
 _DATA = frozenset({"json", "geojson", "xml", "har"})
 _MINIFIED_SIZE, _MINIFIED_MEAN_LINE = 5_000, 500
 
@@ -81,14 +82,17 @@ def _read(
 ) -> list[Source]:
     if not data:
         return [document(source_id, (), options.zone)]
+    if module := COLLECTIONS.get(extension or ("mbox" if _MAILBOX.match(data) else "")):
+        several: list[Source] = _reader(module)(data, source_id, options)
+        return several or [document(source_id, (), options.zone)]
     if extension in BINARY_FORMATS:
         source = _reader(BINARY_FORMATS[extension])(data, source_id, options)
-        _refuse_keys(source.text)
+        refuse_keys(source.text)
         return [source]
     if extension in _NO_PROSE:
         raise UnreadableError(f".{extension} files are not read")
     text = decode(data)
-    _refuse_keys(text)
+    refuse_keys(text)
     if not text.strip():
         return [document(source_id, (), options.zone)]
     if extension in TEXT_FORMATS:
@@ -100,16 +104,8 @@ def _read(
     return [_read_other(text, source_id, options)]
 
 
-def _refuse_keys(text: str) -> None:
-    if _PRIVATE_KEY.search(text):
-        raise UnreadableError("holds a private key")
-
-
-def _reader(module: str) -> Callable[[Any, str, ReadOptions], Source]:
-    reader: Callable[[Any, str, ReadOptions], Source] = getattr(
-        import_module(f"sennit.readers.{module}"), f"read_{module}"
-    )
-    return reader
+def _reader(module: str) -> Any:
+    return getattr(import_module(f"sennit.readers.{module}"), f"read_{module}")
 
 
 def _read_other(text: str, source_id: str, options: ReadOptions) -> Source:

@@ -6,9 +6,9 @@ from typing import Literal
 
 from sennit.core.types.plain import Plain
 from sennit.core.types.results import Hit
+from sennit.core.types.sources import Rating as Rating
 
 EventKind = Literal["viewed", "used", "helpful", "unhelpful", "scored", "reviewed"]
-Rating = Literal["again", "hard", "good", "easy"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,8 @@ Lines = tuple[int, int]
 BlockKind = Literal[
     "heading", "paragraph", "list", "table", "code", "quote", "turn", "media", "properties"
 ]
-SourceKind = Literal["document", "conversation", "record", "code", "fact"]
+SourceKind = Literal["document", "conversation", "record", "code", "fact", "message", "card"]
+Rating = Literal["again", "hard", "good", "easy"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,15 @@ class Fact:
 
 
 @dataclass(frozen=True, slots=True)
+class Review:
+    """One answer to a flash card."""
+
+    time: datetime
+    rating: Rating
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """A file, a record, or (with one fact and no blocks) a stated fact. Times carry a zone."""
 
@@ -119,6 +129,8 @@ class Source:
     path: str | None = None
     url: str | None = None
     modified: datetime | None = None
+    reviews: tuple[Review, ...] = ()
+    """A card's history, on its way to the behavior log. It is not stored with the source."""
 
     @property
     def text(self) -> str:

@@ -19,6 +19,7 @@ from sennit.indexing.chunks.code_records import CodePlace, place_code
 from sennit.indexing.chunks.context import code_context, date_words, prose_context
 from sennit.indexing.chunks.facets import MAX_SHARED_LABELS, label_facets, source_facets
 from sennit.indexing.entities import facts
+from sennit.readers.shared.quotes import quoted_once
 from sennit.stores.knowledge.backend import predicate_key
 from sennit.stores.ledger.answers import CONTEXT, Answers
 from sennit.text.terms import fold, terms
@@ -33,7 +34,7 @@ def family_of(source: Source) -> str:
         fact = source.facts[0]
         subject = " ".join(fold(fact.subject).split())
         return digest(source.group, "fact", subject, predicate_key(fact.predicate))
-    if source.kind == "record" and source.parent is not None:
+    if source.kind in {"record", "message"} and source.parent is not None:
         return digest(source.group, "parent", source.parent)
     return digest(source.group, "source", source.id)
 
@@ -60,6 +61,7 @@ def derive(
         members = facts.settle(members)
     elif all(source.time for source in members):
         members = sorted(members, key=lambda source: seconds(source.time))
+    members = quoted_once(members) if kind == "message" else members
     drafts = [d for s in members for d in _drafts(s, family, rules, answers.get(s.id, {}))]
     places = place_code([(d.source, d.text) for d in drafts]) if kind == "record" else None
     ids = [] if kind == "fact" else [draft.id for draft in drafts]

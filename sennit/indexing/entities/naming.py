@@ -52,8 +52,11 @@ def code_entity(source: str, qualified: str = "") -> str:
 
 def page_title(source: Source) -> str:
     """What the source is the page of: its title, or else the name that it opens by defining."""
-    if source.kind == "code" or source.title or source.people or not source.blocks:
-        return "" if source.kind == "code" else source.title
+    # A subject such as "Lunch", or a card that asks for "the", would be mentioned everywhere.
+    if source.kind in {"code", "message", "card"}:
+        return source.aliases[0] if source.kind == "card" else ""
+    if source.title or source.people or not source.blocks:
+        return source.title
     return defined_name(source.blocks[0].text)
 
 

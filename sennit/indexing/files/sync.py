@@ -13,6 +13,7 @@ from sennit.core.types.reports import IndexReport, Skipped
 from sennit.core.types.sources import Source
 from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
+from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
 from sennit.indexing.run import Run
@@ -48,7 +49,7 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
         run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
         readings = list(_read(run, group, batch))
         with run.ledger.write() as db:
-            _commit(db, readings, found.moves, run.report)
+            _commit(db, group, readings, found.moves, run.report)
         if run.stop.is_set():
             return
     if gone:
@@ -128,7 +129,11 @@ def _placed(source: Source, seen: Seen, modified: datetime) -> Source:
 
 
 def _commit(
-    db: Connection, readings: Sequence[_Reading], moves: Mapping[str, File], report: IndexReport
+    db: Connection,
+    group: str,
+    readings: Sequence[_Reading],
+    moves: Mapping[str, File],
+    report: IndexReport,
 ) -> None:
     for reading in readings:
         if old := moves.get(reading.file.id):
@@ -138,6 +143,7 @@ def _commit(
     kept = {(source.group, source.id) for source, _ in incoming}
     had = sources.from_origins(db, (r.file.origin for r in readings if not r.keeps_text))
     left = [entry for entry in had if (entry.group, entry.id) not in kept]
+    log_reviews(db, group, [source for source, _ in incoming], left)
     intake.remove(db, left)
     report.removed += len(left)
     files.put(db, [reading.file for reading in readings])

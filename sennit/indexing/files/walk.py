@@ -10,6 +10,7 @@ from pathlib import Path
 from sennit.core.errors import NotFoundError, UnreadableError
 from sennit.indexing.files.ignore_rules import IgnoreRule, read_rules
 from sennit.indexing.files.vaults import TEMPLATE_SETTINGS, template_folders
+from sennit.readers.shared.secrets import SECRET_NAME
 
 _IGNORE_FILES = (".gitignore", ".sennitignore")
 _DEPENDENCY_FOLDERS = frozenset({
@@ -34,12 +35,6 @@ _LITTER = re.compile(
     r"~\$.*|.*~|#.*#|.*\.(?:swp|tmp|crdownload|pyc)|thumbs\.db|desktop\.ini"
     r"|package-lock\.json|pnpm-lock\.yaml|go\.sum"
     r"|(?:yarn|cargo|poetry|uv|pdm|pipfile|gemfile|composer|flake|bun)\.lock",
-    re.IGNORECASE,
-)
-_SECRET = re.compile(
-    r"\.env(?:\.(?!example|sample|template).*)?|.*\.(?:env|pem|key|p12|pfx|jks|keystore|ppk|kdbx)"
-    r"|id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|credentials|.*\.tf(?:state|vars)|[._]netrc"
-    r"|(?:credentials|secrets?|client_secret.*|service[-_]account.*)\.(?:json|ya?ml|toml|ini)",
     re.IGNORECASE,
 )
 
@@ -140,7 +135,7 @@ def _holds_dependencies(name: str, siblings: set[str]) -> bool:
 
 def _file(root: Path, entry: os.DirEntry[str], relative: str, rules: _Rules) -> Found | None:
     path = Path(entry.path)
-    if _SECRET.fullmatch(entry.name):
+    if SECRET_NAME.fullmatch(entry.name):
         return Found(path, relative, "likely a secret")
     if entry.name.startswith("."):
         return None

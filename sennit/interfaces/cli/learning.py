@@ -75,6 +75,9 @@ def due(cli: Common, limit: int, at: str | None) -> None:
     )
     for card, row in zip(cards, rows.split("\n"), strict=False):
         show(row)
+        if card.concept and card.passages and card.passages[0].metadata.get("note_type"):
+            show(f"    {_start(card.concept)}")  # A flash card's text would give the answer away.
+            continue
         for passage in card.passages:
             show(f"    {passage.place}: {_start(passage.text)}")
     if not cards:

@@ -16,3 +16,5 @@ class ReadOptions:
     max_chars: int = 1500
     max_bytes: int = 50_000_000
     ocr: bool = False
+    nesting: int = 0
+    """How many messages this file lies within, as an attachment."""

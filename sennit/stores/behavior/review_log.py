@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from sennit.core.errors import InputError, NotFoundError, UnreadableError
@@ -39,7 +39,7 @@ def read_reviews(path: Path, group: str, zone: tzinfo) -> list[Event]:
         raise NotFoundError(f"there is no file {path}") from None
     except (OSError, UnreadableError) as error:
         raise InputError(f"cannot read {path}: {error}") from None
-    seen: Counter[str] = Counter()
+    seen: Counter[object] = Counter()
     reviews = []
     for line, row in _rows(path, text):
         if row["rating"] == _RESCHEDULED:
@@ -48,10 +48,14 @@ def read_reviews(path: Path, group: str, zone: tzinfo) -> list[Event]:
             review = read_event(_checked(row), group, zone)
         except InputError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
-        same = digest(review.concept, review.time.isoformat(), review.rating)
+        same = (review.concept, review.time, review.rating)
         seen[same] += 1
-        reviews.append(replace(review, id=digest("review", same, seen[same])))
+        reviews.append(replace(review, id=review_id(*same, seen[same])))
     return reviews
+
+
+def review_id(card: str | None, time: datetime, rating: str | None, repeat: int = 1) -> str:
+    return digest("review", digest(card, time.isoformat(), rating), repeat)
 
 
 def _checked(row: dict[str, str]) -> dict[str, object]:

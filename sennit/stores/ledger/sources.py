@@ -39,7 +39,7 @@ def _codec() -> TypeAdapter[Source]:
 
 
 def encode(source: Source) -> str:
-    return _codec().dump_json(source, exclude_defaults=True).decode()
+    return _codec().dump_json(source, exclude={"reviews"}, exclude_defaults=True).decode()
 
 
 def decode(body: str) -> Source:
