@@ -30,7 +30,7 @@ COLLECTIONS = {
 }
 """These take bytes, and give a source for each message or card."""
 # Thunderbird and Apple Mail give their mailboxes no extension.
-_MAILBOX = re.compile(rb"From [^\n]{0,400}\n[!-9;-~]+:")
+_MAILBOX = re.compile(rb"From [^\r\n]{0,400}[\r\n]{1,2}[!-9;-~]+:")
 _RECORDS = frozenset({"jsonl", "ndjson"})
 _NO_PROSE = frozenset({"svg", "excalidraw", "drawio", "base", "map", "rtf", "eps", "ps"})
 _DATA = frozenset({"json", "geojson", "xml", "har"})

@@ -43,7 +43,7 @@ HEADER = "Ada Lin\n{}: {}\n{}: Harbour\n{}: Ferry\n\n" + ASKED
 MARKED = "> " + ASKED.replace("\n", "\n> ")
 HTML = ASKED.replace("\n", "<br>")
 REPLIES = {
-    "Gmail": f"Yes, six fit.\n\nOn Fri, May 3, 2024 at 10:00 AM Ada <ada@example.org>\nwrote:\n\n{MARKED}",
+    "Gmail": f"Yes, six fit.\n\nOn Fri, May 3, 2024 at 10:00 AM Ada <a@b.org>\nwrote:\n\n{MARKED}",
     "Thunderbird, German": f"Am 03.05.24 um 10:00 schrieb Ada Lin:\n{MARKED}\n\nYes, six fit.",
     "Apple, Chinese": f"Yes, six fit.\n\n> 2024年5月3日 10:00，Ada Lin 写道：\n> \n{MARKED}",
     "wrapped anew": "> Can the ferry take six\n> bicycles on Friday? We would\nYes, six fit.",
@@ -85,7 +85,7 @@ def test_a_chain_of_replies_is_one_thread():
 
 @pytest.mark.parametrize("name", ["a.mbox", "Inbox"])
 @pytest.mark.parametrize("separator", [b"From \n", b"From 17@xxx Fri May 03 08:00:00 +0000 2024\n"])
-@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n", b"\r"])
 def test_mailboxes(name, separator, ending):
     box = mbox(
         message(">From here on\n\nFrom the pier\nNote: bring a lock"),
@@ -126,9 +126,10 @@ def test_charsets_as_programs_label_them(label, codec, text, subtype):
 def test_loose_headers_and_flowed_text():
     source = read(
         "a.eml",
-        "\ufeffFrom: Lin, Åsa <asa@example.org>\nSubject: 渡轮\n =?utf-8?Q?f=C3=A4hrt?=\nDate: soon\n"
-        "Received: by host; Fri, 3 May 2024 08:00:00 +0000 (UTC)\n"
-        "Content-Type: text/plain; charset=utf-8; format=flowed; delsp=yes\n\n傅里 \n叶变换\n-- \nÅsa",
+        "\ufeffFrom: Lin, Åsa <asa@example.org>\nSubject: 渡轮\n =?utf-8?Q?f=C3=A4hrt?=\n"
+        "Date: soon\nReceived: by host; Fri, 3 May 2024 08:00:00 +0000 (UTC)\n"
+        "Content-Type: text/plain; charset=utf-8; format=flowed; delsp=yes\n\n"
+        "傅里 \n叶变换\n-- \nÅsa",
     )
     assert (source.title, source.people, source.time) == ("渡轮 fährt", ("Lin, Åsa",), SENT)
     assert source.text == "傅里叶变换\n--\nÅsa"

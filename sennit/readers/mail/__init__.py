@@ -38,6 +38,8 @@ def read_mail(data: bytes, source_id: str, options: ReadOptions) -> list[Source]
     # Mail has no one encoding, since each part names its own. Only an editor gives it a mark.
     data = decode(data).encode() if data.startswith(_WIDE_MARKS) else data
     data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if b"\r" in data.partition(b"\n")[0].rstrip():  # As mail was kept on the classic Mac.
+        data = data.replace(b"\r", b"\n")
     first, *boxed = _SEPARATOR.split(data, MAX_MESSAGES + 1)
     if len(boxed) > MAX_MESSAGES:
         raise UnreadableError(f"over {MAX_MESSAGES:,} messages; split it")

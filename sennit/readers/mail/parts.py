@@ -45,7 +45,7 @@ class Parts:
             subject = subject[prefixes.end() :]
         bodies: list[str] = []
         attached = list(self._walk(message, bodies))
-        lines = [line.rstrip() for line in split_lines("\n\n".join(bodies))]
+        lines = [line.replace("\xa0", " ").rstrip() for line in split_lines("\n\n".join(bodies))]
         return [*body_blocks(lines, mime.sender(message)[0], subject), *attached]
 
     def _walk(self, part: Message, bodies: list[str]) -> Iterator[Block]:
@@ -106,7 +106,7 @@ class Parts:
     def _attachment(self, part: Message) -> Iterator[Block]:
         given = mime.words(part.get_filename()).replace("\\", "/").rpartition("/")[2]
         name = given[-LONGEST_HEADING:] or "attachment"
-        if not split_name(name)[1]:
+        if "." not in name:
             name += mimetypes.guess_extension(part.get_content_type()) or ""
         is_decoration = "Content-ID" in part and part.get_content_disposition() != "attachment"
         if is_decoration and split_name(name)[1] in IMAGES and not self.options.ocr:
