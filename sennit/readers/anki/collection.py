@@ -149,7 +149,7 @@ def _from_tables(db: sqlite3.Connection) -> tuple[dict[int, NoteType], dict[int,
 
 def _reviews(db: sqlite3.Connection) -> defaultdict[int, list[Review]]:
     """Those that count for the schedule: no cramming, and none before the card was last reset."""
-    found = defaultdict(list)
+    found: defaultdict[int, list[Review]] = defaultdict(list)
     rows = db.execute("select id, cid, ease, factor, time, type from revlog order by id")
     for moment, card, ease, factor, duration, kind in rows:
         if kind == _SET_BY_HAND and not factor:

@@ -46,7 +46,8 @@ def read_mail(data: bytes, source_id: str, options: ReadOptions) -> list[Source]
     is_box = split_name(source_id)[1] != "eml" or (not first and len(boxed) > 1)
     if not is_box:
         return [_message(_parsed(data), source_id, source_id, options)]
-    messages, room = {}, options.max_bytes
+    messages: dict[str, Source] = {}
+    room = options.max_bytes
     for raw in filter(None, (first, *boxed)):
         message = _parsed(_ESCAPED.sub(rb"\1", raw))
         if not _EXPUNGED.fullmatch(message.get("X-Mozilla-Status", "")):
