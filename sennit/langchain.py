@@ -1,15 +1,16 @@
-"""Sennit for LangChain: a retriever, a tool, and middleware for `create_agent`."""
+"""Sennit for LangChain: a store, a retriever, a tool, and middleware for `create_agent`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sennit.interfaces.langchain.retriever import SennitRetriever
+from sennit.interfaces.langchain.store import SennitStore
 from sennit.interfaces.langchain.tool import SennitTool
 
 if TYPE_CHECKING:
     from sennit.interfaces.langchain.middleware import SennitMiddleware
 
-__all__ = ["SennitMiddleware", "SennitRetriever", "SennitTool"]
+__all__ = ["SennitMiddleware", "SennitRetriever", "SennitStore", "SennitTool"]
 
 
 def __getattr__(name: str) -> object:

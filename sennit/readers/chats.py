@@ -1,6 +1,8 @@
 """Chat logs: role/content messages, and LangChain's, live or serialized."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import tzinfo
 
 from sennit.core.errors import InputError
@@ -14,13 +16,17 @@ from sennit.readers.shared.values import (
     metadata_of,
     name_field,
     names_field,
+    plain,
     time_field,
     unique,
 )
 
-_TIME_FIELDS = ("time", "timestamp", "created_at", "createdAt", "create_time")
-_FIELDS = frozenset({"id", "_id", "group", "parent", "tags", "title", "messages", *_TIME_FIELDS})
+TIME_FIELDS = ("time", "timestamp", "created_at", "createdAt", "create_time")
+SPEAKER_FIELDS = ("role", "speaker")
+_FIELDS = frozenset({"id", "_id", "group", "parent", "tags", "title", "messages", *TIME_FIELDS})
 _BODIES = frozenset({"content", "parts", "text", "tool_calls"})
+_RESULT_WRAPPERS = ("toolResult", "functionResponse", "function_response")
+_RESULT_BODIES = ("content", "output", "result", "response")
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 _INSTRUCTIONS = frozenset({"system", "developer"})
 _NOT_PEOPLE = frozenset({"user", "assistant", "tool", "function"})
@@ -32,18 +38,26 @@ def is_message(value: object) -> bool:
     return fields is not None and _role(fields) is not None and not _BODIES.isdisjoint(fields)
 
 
+def speaker_of(value: object) -> str | None:
+    """Who said it, if it is a message."""
+    fields = _fields(value)
+    return (
+        (name_field(fields, "speaker") or _role(fields)) if fields and is_message(value) else None
+    )
+
+
 def read_chat(chat: Item, source_id: str, zone: tzinfo) -> Source:
     messages = chat["messages"]
     if not isinstance(messages, list | tuple):
         raise InputError("field 'messages' must be a list")
-    started = time_field(chat, zone, *_TIME_FIELDS)
+    started = time_field(chat, zone, *TIME_FIELDS)
     blocks, people = [], []
     for number, message in enumerate(messages, 1):
         try:
-            block, person = _turn(message, number, zone)
+            turns = read_turns(message, number, zone)
         except InputError as error:
             raise InputError(f"message {number}: {error}") from None
-        if block.text:
+        for block, person in turns:
             blocks.append(block)
             people.append(person)
     return Source(
@@ -58,26 +72,38 @@ def read_chat(chat: Item, source_id: str, zone: tzinfo) -> Source:
     )
 
 
-def _turn(message: object, number: int, zone: tzinfo) -> tuple[Block, str | None]:
-    """A message's block, and its speaker if that is someone with a name."""
+def read_turns(message: object, number: int, zone: tzinfo) -> list[tuple[Block, str | None]]:
+    """What a message says, each block with its speaker if that is someone with a name. A tool's
+    result is the tool's turn, whichever message carries it."""
     fields = _fields(message)
     if fields is None or (role := _role(fields)) is None or _BODIES.isdisjoint(fields):
         raise InputError("it needs the fields 'role' and 'content'")
     # A system prompt is the same in every log, and nobody said it.
-    text = "" if role.lower() in _INSTRUCTIONS else _content(fields)
+    if role.lower() in _INSTRUCTIONS:
+        return []
     speaker = name_field(fields, "name", "speaker") or role
     extra = fields.get("additional_kwargs")
     timed = {**extra, **fields} if isinstance(extra, Mapping) else fields
     block = Block(
-        text,
+        "",
         "turn",
         id=id_field(fields, "id") or str(number),
-        time=time_field(timed, zone, *_TIME_FIELDS),
+        time=time_field(timed, zone, *TIME_FIELDS),
         speaker=speaker,
-        links=find_wikilinks(without_code(text)),
     )
     is_person = speaker.lower() not in _NOT_PEOPLE and role not in {"tool", "function"}
-    return block, speaker if is_person else None
+    content = fields.get("content") or fields.get("parts") or fields.get("text")
+    parts = content if isinstance(content, list) else [content]
+    said = _text(parts)
+    turns = [(_saying(block, said), speaker if is_person else None)] if said else []
+    if results := _text(list(_tool_results(parts))):
+        name = f"{block.id}-tool" if said else block.id
+        turns.insert(0, (_saying(replace(block, id=name, speaker="tool"), results), None))
+    return turns
+
+
+def _saying(block: Block, text: str) -> Block:
+    return replace(block, text=text, links=find_wikilinks(without_code(text)))
 
 
 def _fields(message: object) -> Item | None:
@@ -103,9 +129,23 @@ def _role(fields: Item) -> str | None:
     return _ROLES.get(role.lower(), normalize(role)) if isinstance(role, str) and role else None
 
 
-def _content(fields: Item) -> str:
-    content = fields.get("content") or fields.get("parts") or fields.get("text")
-    parts = content if isinstance(content, list) else [content]
+def _tool_results(parts: list[object]) -> Iterator[object]:
+    """The parts inside results, as Anthropic, Bedrock, Gemini and Vercel's AI SDK write them."""
+    for part in parts:
+        if not isinstance(part, Mapping):
+            continue
+        is_result = str(part.get("type")).replace("-", "_").endswith("tool_result")
+        result = part if is_result else next(filter(None, map(part.get, _RESULT_WRAPPERS)), None)
+        if isinstance(result, Mapping):
+            held = next(filter(None, map(result.get, _RESULT_BODIES)), None)
+            for inner in held if isinstance(held, list) else [held]:
+                is_data = isinstance(inner, Mapping) and not {"text", "source", "image"} & set(
+                    inner
+                )
+                yield json.dumps(plain(inner), ensure_ascii=False) if is_data else inner
+
+
+def _text(parts: list[object]) -> str:
     texts = (part.get("text") if isinstance(part, Mapping) else part for part in parts)
     joined = "\n".join(str(text) for text in texts if isinstance(text, str | int | float))
     return normalize(without_data_urls(joined)).strip()

@@ -1,4 +1,4 @@
-"""Both graphs of `langgraph.json`, through a real `langgraph dev`."""
+"""Both graphs of `langgraph.json`, and the store, through a real `langgraph dev`."""
 
 import json
 import os
@@ -33,13 +33,22 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 print("WATCHING", file=sys.stderr, flush=True)
 """
+STORE = """
+from sennit import Sennit
+from sennit.langchain import SennitStore
+store = SennitStore(Sennit(llm=""))
+"""
 
 
 @pytest.fixture(scope="module")
 def studio(examples_home, tmp_path_factory):
     folder = tmp_path_factory.mktemp("studio")
     home = shutil.copytree(examples_home, folder / "home")
-    shutil.copy(ROOT / "langgraph.json", folder)
+    served = json.loads((ROOT / "langgraph.json").read_text()) | {
+        "store": {"path": "./store.py:store"}
+    }
+    (folder / "langgraph.json").write_text(json.dumps(served))
+    (folder / "store.py").write_text(STORE)
     (folder / "sitecustomize.py").write_text(WATCHMAN)
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -117,6 +126,21 @@ def test_the_retrieval_graph(studio):
     }
     assert states["rrf"]["plan"]["text"] == "隐私合规"
     assert states["pack"]["candidates"][0]["chunk"]["source"] == "notes/隐私合规.md"
+
+
+def test_the_custom_store(studio):
+    store, ada = studio.client.store, ["memories", "ada"]
+    store.put_item(ada, "trip", {"text": "I take the night train to Vienna."}, ttl=60)
+    store.put_item(ada, "pet", {"text": "My ferret is called Biscuit."})
+    assert store.get_item(ada, "pet")["value"] == {"text": "My ferret is called Biscuit."}
+    assert store.list_namespaces()["namespaces"] == [ada]
+    found = store.search_items(["memories"], query="the name of my ferret")["items"]
+    assert [(item["key"], item["score"] is None) for item in found] == [
+        ("pet", False),
+        ("trip", False),
+    ]
+    store.delete_item(ada, "pet")
+    assert [item["key"] for item in store.search_items(ada)["items"]] == ["trip"]
 
 
 def test_the_chat_graph(studio):

@@ -87,6 +87,23 @@ sources = Table(
     Index("sources_by_parent", "group", "parent"),
 )
 
+items = Table(
+    "items",
+    metadata,
+    _key("group"),
+    _key("source"),
+    _text("namespace"),
+    _text("key"),
+    _text("value"),
+    Column("created", Double, nullable=False),
+    Column("updated", Double, nullable=False),
+    Column("ttl", Double),
+    Column("expires", Double),
+    Index("items_by_namespace", "namespace"),
+    Index("items_by_expiry", "expires"),
+)
+"""What was put in LangGraph's store."""
+
 events = Table(
     "events",
     metadata,
@@ -142,7 +159,7 @@ vectors = Table(
 )
 """By the digest of the embedded text, so that no text is embedded twice."""
 
-KEPT = (spaces, roots, files, sources, answers, vectors, events, usage, api_keys)
+KEPT = (spaces, roots, files, sources, items, answers, vectors, events, usage, api_keys)
 """What an export holds, in its order."""
 
 # What `rebuild` remakes.
