@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 from sennit.interfaces.langchain.retriever import SennitRetriever
 from sennit.interfaces.langchain.store import SennitStore
+from sennit.interfaces.langchain.threads import thread_records
 from sennit.interfaces.langchain.tool import SennitTool
 
 if TYPE_CHECKING:
     from sennit.interfaces.langchain.middleware import SennitMiddleware
 
-__all__ = ["SennitMiddleware", "SennitRetriever", "SennitStore", "SennitTool"]
+__all__ = ["SennitMiddleware", "SennitRetriever", "SennitStore", "SennitTool", "thread_records"]
 
 
 def __getattr__(name: str) -> object:

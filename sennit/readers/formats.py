@@ -6,6 +6,7 @@ from typing import Any
 
 from sennit.core.errors import InputError, SennitError, UnreadableError
 from sennit.core.types.sources import Source
+from sennit.readers.histories.files import CONTAINERS, HistoryError, read_history
 from sennit.readers.json_files import read_json, read_jsonl
 from sennit.readers.shared.decoding import decode, split_lines
 from sennit.readers.shared.links import IMAGES
@@ -43,11 +44,11 @@ class MalformedRecordsError(UnreadableError):
 
 def may_hold_records(source_id: str) -> bool:
     """Whether naming the file changes how it is read."""
-    return split_name(source_id)[1] in {"json", *_RECORDS}
+    return split_name(source_id)[1] in {"json", *_RECORDS, *CONTAINERS}
 
 
 def has_size_limit(source_id: str, *, named: bool) -> bool:
-    return not (named and split_name(source_id)[1] in _RECORDS)
+    return not (named and split_name(source_id)[1] in {*_RECORDS, *CONTAINERS})
 
 
 def read_file(
@@ -56,18 +57,24 @@ def read_file(
     """Read a file, or raise `UnreadableError` with the reason to skip it.
 
     A JSONL file that the user `named` is their own records: it has no limit of size, and a
-    mistake in it is an `InputError`.
+    mistake in it is an `InputError`. So is one in a named history.
     """
     extension = split_name(source_id)[1]
     if named and extension in _RECORDS:
         try:
-            return read_jsonl(decode(data), source_id, options, named)
+            text = decode(data)
+            history = read_history(text, source_id, options, named)
+            return history or read_jsonl(text, source_id, options, named)
         except SennitError as error:
             raise InputError(f"{source_id}, {error}") from None
-    if len(data) > options.max_bytes:
+    if len(data) > options.max_bytes and has_size_limit(source_id, named=named):
         raise UnreadableError(f"too large: {len(data):,} bytes, over {options.max_bytes:,}")
     try:
         return _read(data, source_id, extension, options, named)
+    except HistoryError as error:
+        if named:
+            raise InputError(f"{source_id}: {error}") from None
+        raise MalformedRecordsError(str(error)) from None
     except SennitError as error:
         malformed = extension in _RECORDS and isinstance(error, InputError)
         raise (MalformedRecordsError if malformed else UnreadableError)(str(error)) from None
@@ -89,9 +96,18 @@ def _read(
         source = _reader(BINARY_FORMATS[extension])(data, source_id, options)
         refuse_keys(source.text)
         return [source]
+    if extension in CONTAINERS and data.startswith(CONTAINERS[extension]):
+        return read_history(data, source_id, options, named) or []
     if extension in _NO_PROSE:
         raise UnreadableError(f".{extension} files are not read")
-    text = decode(data)
+    return _read_decoded(decode(data), source_id, extension, options, named)
+
+
+def _read_decoded(
+    text: str, source_id: str, extension: str, options: ReadOptions, named: bool
+) -> list[Source]:
+    if may_hold_records(source_id) and (history := read_history(text, source_id, options, named)):
+        return history
     refuse_keys(text)
     if not text.strip():
         return [document(source_id, (), options.zone)]

@@ -40,7 +40,7 @@ def read_json(text: str, source_id: str, options: ReadOptions, named: bool) -> l
 
 
 def read_jsonl(text: str, source_id: str, options: ReadOptions, named: bool) -> list[Source]:
-    items = _lines(text)
+    items = json_lines(text)
     values = [item for _, item in items]
     if values and is_message(values[0]) and not _is_record(values[0]):
         return _read_each([{"messages": values}], source_id, options, events=False)
@@ -54,7 +54,7 @@ def read_jsonl(text: str, source_id: str, options: ReadOptions, named: bool) -> 
     return found if values else [document(source_id, (), options.zone)]
 
 
-def _lines(text: str) -> list[tuple[int, Any]]:
+def json_lines(text: str) -> list[tuple[int, Any]]:
     if text.lstrip().startswith("["):
         raise InputError(
             "line 1: this is a JSON array; name the file .json, or put a record a line"

@@ -11,6 +11,7 @@ from sennit.core.config.settings import Settings
 from sennit.core.errors import NotFoundError
 from sennit.core.ids import digest, digest_bytes
 from sennit.indexing.files import moves
+from sennit.indexing.files.contents import contents
 from sennit.indexing.files.walk import Found, locate, printable, walk
 from sennit.readers.formats import has_size_limit, may_hold_records
 from sennit.stores.ledger import files
@@ -190,7 +191,7 @@ class _Surveyor:
             return replace(file, skipped="not a regular file")
         if path.stat().st_size > limit and has_size_limit(file.id, named=file.named):
             return replace(file, skipped=f"larger than max_file_bytes ({limit:,})")
-        file = replace(file, hash=fingerprint(path.read_bytes(), path, self.settings))
+        file = replace(file, hash=fingerprint(contents(path), path, self.settings))
         return counted(file, files.count_sources(self.db, file)) if shares_ids(file) else file
 
     def _root_at(self, folder: Path, *, whole: bool, only: Path | None = None) -> Root:

@@ -13,6 +13,7 @@ from sennit.core.types.reports import IndexReport, Skipped
 from sennit.core.types.sources import Source
 from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
+from sennit.indexing.files.contents import contents
 from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
@@ -89,7 +90,7 @@ def _read(run: Run, group: str, batch: Sequence[Seen]) -> Iterator[_Reading]:
     def jobs() -> Iterator[ReadJob]:
         for seen in (seen for seen in batch if not seen.file.skipped):
             try:
-                data, modified = seen.path.read_bytes(), seen.path.stat().st_mtime
+                data, modified = contents(seen.path), seen.path.stat().st_mtime
             except OSError as error:
                 skipped.append(refused(seen, error))
                 continue

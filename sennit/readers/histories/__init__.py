@@ -1,0 +1,1 @@
+"""What other assistants and memories export, told by its shape: a format a file."""
