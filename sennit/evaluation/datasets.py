@@ -1,19 +1,33 @@
 """Labelled sets in BEIR's layout: a corpus, `queries.jsonl` and `qrels/test.tsv`."""
 
-import codecs
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast
 
-from sennit.core.errors import InputError, NotFoundError
+from sennit.core.errors import InputError, NotFoundError, UnreadableError
 from sennit.core.ids import digest
+from sennit.evaluation.judgments import read_judgments
+from sennit.readers.shared.decoding import decode
 
 Split = Literal["tune", "held-out", "all"]
+Origin = Literal["feedback", "llm", "rules"]
 
+ORIGINS: dict[Origin, str] = {
+    "feedback": "queries from your feedback, with the sources that you marked helpful",
+    "llm": "model-labelled questions, each written by an LLM for one passage",
+    "rules": "rule-made queries, each a reworded sentence of one passage",
+}
+ABOUT = "set.json"
+"""Stands in the place of a corpus in a set that was made from a home."""
 _HALVES = ("tune", "held-out")
-_JUDGMENTS = ("qrels/test.tsv", "qrels/dev.tsv", "qrels/train.tsv", "qrels.tsv")
+_JUDGMENTS = tuple(
+    f"{name}.{extension}"
+    for name in ("qrels/test", "qrels/dev", "qrels/train", "qrels")
+    for extension in ("tsv", "csv")
+)
 _LAYOUT = (
     "a labelled set holds corpus.jsonl (or a corpus/ folder), queries.jsonl and qrels/test.tsv"
 )
@@ -33,6 +47,8 @@ class Dataset:
     corpus: Path
     """A JSONL file of records, or a folder of files whose source ids are the gold ids."""
     queries: tuple[Query, ...]
+    origin: Origin | None = None
+    """Where the labels came from, if the set was made from a home. That home is then its corpus."""
 
     def split(self, name: Split) -> "Dataset":
         """One half of the queries. Their text decides, so a repeated query is never in both."""
@@ -48,16 +64,16 @@ def load_dataset(folder: Path) -> Dataset:
     """Read a set, leaving out the queries that have no relevant judgment."""
     if not folder.is_dir():
         raise NotFoundError(f"{folder} is not a folder; {_LAYOUT}")
-    corpus = _find(folder, "corpus.jsonl", "corpus")
+    corpus = _find(folder, "corpus.jsonl", "corpus", ABOUT)
     queries_path, judgments_path = _find(folder, "queries.jsonl"), _find(folder, *_JUDGMENTS)
-    gold = _read_judgments(judgments_path)
+    gold = read_judgments(_text(judgments_path), judgments_path)
     queries = tuple(query for query in _read_queries(queries_path, gold) if query.gold)
     if not queries:
         raise InputError(
             f"no query in {queries_path} has a relevant judgment in {judgments_path}; "
             "check that their ids agree"
         )
-    return Dataset(corpus, queries)
+    return Dataset(corpus, queries, _origin(corpus) if corpus.name == ABOUT else None)
 
 
 def _find(folder: Path, *names: str) -> Path:
@@ -67,44 +83,28 @@ def _find(folder: Path, *names: str) -> Path:
     raise NotFoundError(f"{folder} has no {names[0]}; {_LAYOUT}")
 
 
-def _lines(path: Path) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after the words that place it in a message."""
+def _text(path: Path) -> str:
     try:
-        data = path.read_bytes()
+        return decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
-    # Bytes, because str.splitlines also splits at separators that JSON strings may hold.
-    for number, raw in enumerate(data.splitlines(), start=1):
-        place = f"{path}, line {number}"
-        try:
-            line = raw.decode("utf-8-sig").strip()
-        except UnicodeDecodeError:
-            raise InputError(f"{place} is not UTF-8; save the file as UTF-8") from None
-        if line:
-            yield place, line
+    except UnreadableError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
 
 
-def _read_judgments(path: Path) -> dict[str, dict[str, int]]:
-    gold: dict[str, dict[str, int]] = {}
-    for index, (place, line) in enumerate(_lines(path)):
-        fields = [field.strip() for field in line.split("\t" if "\t" in line else None)]
-        if len(fields) == 4:
-            del fields[1]  # TREC's unused iteration column.
-        if len(fields) != 3:
-            raise InputError(f"{place}: write a query id, a corpus id and a score, between tabs")
-        query, source, score = fields
-        try:
-            grade = float(score)
-        except ValueError:
-            if index == 0:
-                continue  # The header.
-            grade = float("nan")
-        if not grade.is_integer():
-            raise InputError(f"{place}: the score {score!r} is not a whole number; 1 is relevant")
-        gold.setdefault(query, {})[source] = int(grade)
-    return gold
+def _lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, after the words that place it in a message."""
+    # Not str.splitlines, which also splits at separators that JSON strings may hold.
+    for number, line in enumerate(_text(path).split("\n"), start=1):
+        if line.strip():
+            yield f"{path}, line {number}", line.strip()
+
+
+def _origin(path: Path) -> Origin:
+    with suppress(ValueError, AttributeError, TypeError):
+        if (origin := json.loads(_text(path)).get("labels")) in ORIGINS:
+            return cast("Origin", origin)
+    raise InputError(f'{path} should be {{"labels": "..."}}, with one of {", ".join(ORIGINS)}')
 
 
 def _read_queries(path: Path, gold: Mapping[str, Mapping[str, int]]) -> Iterator[Query]:

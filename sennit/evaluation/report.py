@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from html import escape
 from importlib import import_module
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -45,6 +46,12 @@ class Comparison:
 class Report:
     outcomes: Mapping[str, Sequence[Outcome]]
     """By configuration; each holds the same queries in the same order."""
+    notes: Sequence[str] = ()
+    """What must be known to read the figures, such as who made the labels."""
+    origin: str | None = None
+    """For a set that was made from the home: `feedback`, `llm` or `rules`."""
+    folder: Path | None = None
+    """Where that set is saved."""
 
     @property
     def configs(self) -> tuple[str, ...]:
@@ -96,13 +103,16 @@ class Report:
             if per_query:
                 configs[config]["per_query"] = [asdict(outcome) for outcome in outcomes]
         result = {"queries": len(self._of(self.configs[0])), "configs": configs}
+        if self.origin:
+            result |= {"labels": self.origin, "folder": str(self.folder), "notes": list(self.notes)}
         return result | ({"comparisons": [asdict(c) for c in comparisons]} if comparisons else {})
 
     def to_table(
         self, metrics: Sequence[str] | None = None, *, comparisons: Sequence[Comparison] = ()
     ) -> str:
         """A row for each metric and a column for each configuration, then any warnings."""
-        parts = [_aligned(self._rows(metrics))]
+        parts = ["\n".join(map(_printable, self.notes))] if self.notes else []
+        parts.append(_aligned(self._rows(metrics)))
         if comparisons:
             parts.append(_aligned(_comparison_rows(comparisons)))
         if warnings := self._warning_lines():
@@ -125,7 +135,8 @@ class Report:
         head, *body = self._rows(None)
         rows = _html_row("th", head) + "".join(_html_row("td", row) for row in body)
         warnings = "".join(f"<p>{escape(line)}</p>" for line in self._warning_lines())
-        return f"<table>{rows}</table>{warnings}"
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        return f"{notes}<table>{rows}</table>{warnings}"
 
     def _of(self, config: str) -> Sequence[Outcome]:
         if config not in self.outcomes:

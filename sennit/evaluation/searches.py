@@ -16,6 +16,11 @@ from sennit.home import Home
 
 _OWN_DATA = {"ledger_url", "documents_url", "graph_url", "group"}
 """Settings that point at the user's data, which an evaluation must not touch."""
+_PLAIN = {"profile": "fast", "stores": ["documents"], "expand": False, "fusion": "weighted"}
+BASELINES: dict[str, dict[str, Any]] = {
+    "keywords": {**_PLAIN, "fusion_weights": {"keywords": 1, "vectors": 0}},
+    "vectors": {**_PLAIN, "fusion_weights": {"keywords": 0, "vectors": 1}},
+}
 
 
 def separate_home(home: Home, corpus: Path) -> tuple[Path, dict[str, Any]]:
@@ -39,10 +44,15 @@ def answerer(
     return answer
 
 
+def without_behavior(stores: Sequence[str]) -> list[str]:
+    """The behavior store would hand back the very feedback that is being predicted."""
+    if not (rest := [name for name in stores if name != "behavior"]):
+        raise InputError("this leaves the behavior store out: add another to `stores`")
+    return rest
+
+
 def scorer(search: Callable[..., SearchResult], every_store: Sequence[str]) -> Search:
-    # The behavior store would hand back the very feedback that is being predicted.
-    if not (stores := [name for name in every_store if name != "behavior"]):
-        raise InputError("tuning leaves the behavior store out: add another to `stores`")
+    stores = without_behavior(every_store)
 
     def scored(query: Query, changes: Mapping[str, float], k: int) -> list[Scored]:
         options = {"k": k, "stores": stores, "weights": nested(changes), "cache": False}

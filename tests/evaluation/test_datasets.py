@@ -30,6 +30,29 @@ def test_reads_files_as_people_save_them(tmp_path, header, encoding):
     assert dataset.queries == (Query("1", "为什么\u2028呢", {"my notes/a.md": 2, "7": 1}, "ada"),)
 
 
+@pytest.mark.parametrize(
+    "judgments",
+    [
+        '"query-id"\t"corpus-id"\t"score"\r\n"q"\t"a, b.md"\t"2"\r\n"q"\t"c"\t"0"\r\n',
+        'query-id\tcorpus-id\tscore\tnote\nq\ta, b.md\t2\t"two\nlines"\nq\tc\t0\n\t\t\t\n',
+        "Relevance\tquery\tDoc ID\tquery_id\n2\twhy?\ta, b.md\tq\n",
+        ',qid,docid,rel\n0,q,"a, b.md",2.0\n',
+        "Judged in May;;\n;;\nquery-id;corpus-id;score\nq;a, b.md;2,0\n",
+        '"q"\t"a, b.md"\t"2"\n',
+        "Frage\tDokument\tWert\t\nq\ta, b.md\t2\t\n",
+    ],
+)
+def test_judgments_are_read_by_their_header(tmp_path, judgments):
+    (query,) = load_dataset(write_set(tmp_path, judgments=judgments)).queries
+    assert query.gold == {"a, b.md": 2}
+
+
+def test_quotation_marks_within_an_id_stay(tmp_path):
+    judgments = 'query-id\tcorpus-id\tscore\nq\t"Big" Ben\t1\nq\t"open\t1\nq\td\t1\n'
+    (query,) = load_dataset(write_set(tmp_path, judgments=judgments)).queries
+    assert list(query.gold) == ['"Big" Ben', '"open', "d"]
+
+
 def test_the_corpus_may_be_a_folder(tmp_path):
     (write_set(tmp_path) / "corpus.jsonl").unlink()
     with pytest.raises(NotFoundError, match=r"has no corpus\.jsonl"):
@@ -51,10 +74,11 @@ def test_a_missing_folder_is_named(tmp_path):
         ({"queries": '{"text": "a"}'}, "line 1: the query has no id"),
         ({"queries": '{"_id": "q", "text": " "}'}, "line 1: the query has no text"),
         ({"queries": QUERY * 2}, "line 2: the id 'q' is used twice"),
-        ({"queries": QUERY + "é", "encoding": "cp1252"}, "line 2 is not UTF-8"),
         ({"judgments": "q\td\t1\nq\td"}, "test.tsv, line 2: write a query id"),
         ({"judgments": "q\td\t1\nq\te\tyes"}, "line 2: the score 'yes'"),
         ({"judgments": "q\td\t0.5"}, "line 1: the score '0.5'"),
+        ({"judgments": "score\tqid\tdocid\n1\tq\td\n\tq\te"}, "line 3: the score ''"),
+        ({"judgments": "q\td\t1\t7"}, "line 1: .* under the header"),
         ({"judgments": "other\td\t1"}, "check that their ids agree"),
     ],
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,7 +16,14 @@ _BEFORE_A_PAIR = re.compile(r",(?=\s*[\w.]+=)")
 
 
 @click.command("eval")
-@click.argument("folder", metavar="DIR")
+@click.argument("folder", metavar="[DIR]", required=False)
+@click.option("--from-home", is_flag=True, help="Make a set from your own data; save it in DIR.")
+@click.option(
+    "--labels",
+    type=click.Choice(["feedback", "llm", "rules"]),
+    help="With --from-home, where the labels come from.  [default: the first that can be had]",
+)
+@click.option("--size", type=int, default=100, show_default=True, help="With --from-home, queries.")
 @click.option(
     "--config",
     "configs",
@@ -36,7 +44,10 @@ _BEFORE_A_PAIR = re.compile(r",(?=\s*[\w.]+=)")
 @common
 def evaluate(
     cli: Common,
-    folder: str,
+    folder: str | None,
+    from_home: bool,
+    labels: Any,
+    size: int,
     configs: tuple[str, ...],
     stores: tuple[str, ...],
     ks: tuple[str, ...],
@@ -45,15 +56,28 @@ def evaluate(
     per_query: bool,
     **lists: str | None,
 ) -> None:
-    """Measure search on the labelled set in DIR, which is indexed apart from your own data."""
+    """Measure search on your own data, or on the labelled set in DIR."""
+    if not from_home and (folder is None or labels):
+        raise click.UsageError("name a labelled set, or make one with --from-home")
     axes: dict[str, Sequence[Any]] = {name: _items(text) for name, text in lists.items() if text}
     if stores:
         axes["stores"] = [_items(text) for text in stores]
     columns, cuts = _columns(configs, axes), _cut_offs(ks)
-    if compare and len(columns) < 2:
+    is_own = from_home or Path(folder or "", "set.json").exists()  # Such a set brings baselines.
+    if compare and len(columns) < 2 and not is_own:
         raise click.UsageError("--compare needs two configurations, as in --fusion rrf,weighted")
     with cli.open() as memory, progress_bar() as progress:
-        report = memory.evaluate(folder, columns, ks=cuts, split=split, progress=progress)
+        report = memory.evaluate(
+            folder,
+            columns,
+            from_home=from_home,
+            labels=labels,
+            size=size,
+            group=cli.groups or None,
+            ks=cuts,
+            split=split,
+            progress=progress,
+        )
     comparisons = report.compare() if compare else ()
     if cli.json:
         show_json(report.to_dict(per_query=per_query, comparisons=comparisons))
