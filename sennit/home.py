@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from sennit.core.config.layers import gather
 from sennit.core.config.settings import Settings
 from sennit.core.errors import StoreError
 from sennit.indexing.run import GRAPH_FOLDER, Run
+from sennit.indexing.upkeep.expiry import find_withheld
 from sennit.indexing.vectors.vector_sets import VectorSets
 from sennit.models.chosen import Models
 from sennit.models.tokens import TokenCounter
@@ -50,6 +52,9 @@ class Home:
         """Pickled, so that a caller who changes a result does not change the next one."""
         self.catalog = Catalog(self.ledger)
         self.models = Models(settings, self.meter, lambda: self.vector_sets.default().name)
+        self.withheld: frozenset[tuple[str, str]] = frozenset()
+        """As of the last `refresh`; see `Scope`."""
+        self._next_expiry = 0.0
         self._spaces: list[Space] = []
         self._counters: Mapping[str, int] = {}
         self._refreshing = threading.Lock()
@@ -59,9 +64,10 @@ class Home:
         """Drop what any process's writes have made stale, and return the ledger's revision."""
         with self._refreshing:
             counters = self.ledger.counters()
-            if counters != self._counters:
+            if counters != self._counters or time.time() >= self._next_expiry:
                 with self.ledger.read() as db:
                     before, self._spaces = self._spaces, spaces.load(db)
+                    self.withheld, self._next_expiry = find_withheld(db, self.settings)
                 rebuilt = counters["generation"] != self._counters.get("generation")
                 if rebuilt or before != self._spaces:
                     self.documents.reset()

@@ -2,6 +2,7 @@
 
 from sennit.client.answering import Answering
 from sennit.client.browsing import Browsing
+from sennit.client.correcting import Correcting
 from sennit.client.evaluating import Evaluating
 from sennit.client.items import Items
 from sennit.client.learning import Learning
@@ -9,7 +10,7 @@ from sennit.client.serving import Serving
 from sennit.client.upkeep import Upkeep
 
 
-class Sennit(Answering, Browsing, Evaluating, Items, Learning, Serving, Upkeep):
+class Sennit(Answering, Browsing, Correcting, Evaluating, Items, Learning, Serving, Upkeep):
     """A home of notes, conversations and code, and the search over it.
 
         with Sennit(".sennit") as memory:

@@ -1,46 +1,75 @@
 """Seeing what is stored."""
 
 import builtins
-from collections.abc import Sequence
-from dataclasses import asdict
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import datetime, tzinfo
+from typing import Any
+
+from pydantic import ValidationError
 
 from sennit.client.base import Base, threaded
-from sennit.core.errors import NotFoundError, SennitError
-from sennit.core.types.chunks import Chunk
+from sennit.core.config.options import SearchOptions
+from sennit.core.errors import InputError, NotFoundError, SennitError, describe_invalid
+from sennit.core.types.chunks import Chunk, Part
+from sennit.core.types.filters import Filter, Scope
 from sennit.core.types.reports import Document, SourceInfo, Status
 from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import readable
+from sennit.indexing.upkeep import expiry
+from sennit.nodes.plan.scope import scope_of
 from sennit.stores.ledger import chunks, events, files, queue, sources
 from sennit.stores.ledger.engine.migrations import current_format
+
+OPENING_CHARS = 80
+
+Filtering = Filter | Mapping[str, Any]
 
 
 class Browsing(Base):
     def get(self, source: str, *, group: str | Sequence[str] | None = None) -> Document:
         """A source in full; or, given a hit's id, that passage or the whole of its definition."""
-        groups = self._groups(group)
-        with self._home.ledger.read() as db:
+        home, groups = self._home, self._groups(group)
+        with home.ledger.snapshot() as db:
+            expired = expiry.expired(db, home.settings, time.time())
+
+            def stored(group: str, name: str) -> Source | None:
+                return (
+                    None if (group, name) in expired else sources.get(db, group, [name]).get(name)
+                )
+
             for name in groups:
-                if found := sources.get(db, name, [source]).get(source):
+                if found := stored(name, source):
                     return _document(found, readable(found).text)
-            chunk = chunks.get(db, [source]).get(source)
-            if (
-                chunk
-                and chunk.group in groups
-                and (found := sources.get(db, chunk.group, [chunk.source]).get(chunk.source))
-            ):
-                return _opened(found, chunk)
+            hit = chunks.of_hit(db, groups, source)
+            if hit and (found := stored(hit[0].group, hit[0].source)):
+                return _opened(found, *hit)
         raise NotFoundError(
             f"there is no source or hit {source!r} in group {', '.join(groups)}; "
             "`sennit list` shows the sources"
         )
 
     def list(
-        self, *, group: str | Sequence[str] | None = None, limit: int | None = None, offset: int = 0
+        self,
+        *,
+        group: str | Sequence[str] | None = None,
+        filter: Filtering | None = None,  # noqa: A002
+        limit: int | None = None,
+        offset: int = 0,
     ) -> builtins.list[SourceInfo]:
-        with self._home.ledger.read() as db:
-            return [
-                _info(source) for source in sources.page(db, self._groups(group), limit, offset)
-            ]
+        """The sources, oldest first. With a search's `filter`, those that have a passage in it."""
+        home, groups, page = self._home, self._groups(group), page_of(limit, offset)
+        scope = filter_scope({} if filter is None else filter, groups, home.zone)
+        with home.ledger.snapshot() as db:
+            expired = expiry.expired(db, home.settings, time.time())
+            owners = [owner for owner in sources.in_time_order(db, groups) if owner not in expired]
+            if scope != Scope(groups):
+                matched = {(chunk.group, chunk.source) for chunk in chunks.in_scope(db, scope)}
+                owners = [owner for owner in owners if owner in matched]
+            owners = owners[page]
+            found = {g: sources.get(db, g, (s for its, s in owners if its == g)) for g in groups}
+        return [source_info(found[group][name]) for group, name in owners]
 
     def status(self, *, group: str | Sequence[str] | None = None) -> Status:
         """Of the whole home, or of these groups."""
@@ -81,20 +110,51 @@ class Browsing(Base):
     astatus = threaded(status)
 
 
-def _info(source: Source) -> SourceInfo:
-    time = source.time or source.modified
+def page_of(limit: int | None, offset: int) -> slice:
+    for count in (0 if limit is None else limit, offset):
+        if not isinstance(count, int) or count < 0:
+            raise InputError(f"the limit or offset {count!r} is not a count: give 0 or more")
+    return slice(offset, None if limit is None else offset + limit)
+
+
+def filter_scope(given: Filtering, groups: tuple[str, ...], zone: tzinfo) -> Scope:
+    """As a search would read it, but with no defaults, and with the facts that have ended."""
+    try:
+        options = SearchOptions.model_validate({"filter": given, "group": groups})
+    except ValidationError as error:
+        raise InputError(describe_invalid(error, "option")) from None
+    return replace(scope_of(options, datetime.now(zone), zone), groups=groups, valid_at=None)
+
+
+def source_info(source: Source) -> SourceInfo:
+    speakers = {block.speaker for block in source.blocks}
+    body = (block for block in source.blocks if block.kind not in {"properties", "heading"})
+    first = next(body, None) or next(iter(readable(source).blocks), None)
+    words = " ".join(first.text[: OPENING_CHARS * 4].split()) if first else ""
     return SourceInfo(
-        source.id, source.group, source.kind, source.title, time, source.parent, source.path
+        source.id,
+        source.group,
+        source.kind,
+        source.title,
+        source.time or source.modified,
+        source.parent,
+        source.path,
+        speaker=speakers.pop() if len(speakers) == 1 else None,
+        opening=words if len(words) <= OPENING_CHARS else f"{words[:OPENING_CHARS].rstrip()}…",
+        expires=source.expires,
     )
 
 
 def _document(source: Source, text: str, lines: tuple[int, int] | None = None) -> Document:
-    return Document(
-        **asdict(_info(source)), text=text, tags=source.tags, metadata=source.metadata, lines=lines
-    )
+    info = asdict(source_info(source))
+    return Document(**info, text=text, tags=source.tags, metadata=source.metadata, lines=lines)
 
 
-def _opened(source: Source, chunk: Chunk) -> Document:
+def _opened(source: Source, chunk: Chunk, parts: Sequence[Part]) -> Document:
+    if speakers := {part.speaker for part in parts} - {None}:
+        turns = _document(source, chunk.text[parts[0].start : parts[-1].end], chunk.lines)
+        speaker = speakers.pop() if len(speakers) == 1 else None
+        return replace(turns, speaker=speaker, time=parts[0].time or turns.time)
     symbols = source.code.symbols if source.code else ()
     name, (first, last) = ".".join(chunk.headings), chunk.lines or (0, 0)
     whole = next(

@@ -1,19 +1,21 @@
 """Telling Sennit what was read, what helped, and what is remembered."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from heapq import nsmallest
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from sennit.client.base import Base, threaded
+from sennit.client.browsing import page_of
 from sennit.core.errors import InputError, ModelError
 from sennit.core.fields import Moment
 from sennit.core.types.chunks import Chunk
-from sennit.core.types.events import Card, Event, Rating
+from sennit.core.types.events import Card, Event, EventKind, Rating
+from sennit.core.types.filters import Scope
 from sennit.nodes.pack.hits import whole_hit
 from sennit.stores.behavior.event_input import read_event
 from sennit.stores.behavior.history import History, Subject
@@ -92,11 +94,44 @@ class Learning(Base):
             raise InputError(f"the limit {limit!r} is not a count: give 0 or more")
         now = datetime.now(UTC) if at is None else parse_time(at, self._home.zone)
         cards = []
+        self._home.refresh()
         for name in dict.fromkeys(self._groups(group)):
             with self._home.behavior.history(name) as history:
-                cards += self._cards(history, _weakest_due(history, now, limit), now)
+                cards += self._cards(
+                    history, _weakest_due(history, now, limit, self._home.withheld), now
+                )
         return nsmallest(limit, cards, key=lambda c: (c.retrievability, c.stability, c.name))
 
+    def events(
+        self,
+        *,
+        source: str | None = None,
+        kinds: str | Sequence[str] | None = None,
+        group: str | Sequence[str] | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Event]:
+        """Votes, reviews and other events, oldest first: all, or a source's or a concept's."""
+        home, page, known = self._home, page_of(limit, offset), get_args(EventKind)
+        wanted = {kinds} if isinstance(kinds, str) else set(kinds or known)
+        if unknown := wanted.difference(known):
+            raise InputError(f"there is no kind {min(unknown)!r}: choose from {', '.join(known)}")
+        found: list[Event] = []
+        home.refresh()
+        for name in dict.fromkeys(self._groups(group)):
+            with home.behavior.history(name) as history:
+                found += history.events.values() if source is None else history.about(source)
+        shown = (e for e in found if e.kind in wanted and (e.group, e.source) not in home.withheld)
+        return sorted(shown, key=lambda event: event.time)[page]
+
+    def retract(self, *ids: str, group: str | None = None) -> int:
+        """Take back the events with these ids, as if they had never been. All or none."""
+        if not ids or not all(isinstance(event, str) for event in ids):
+            raise InputError("give the ids of the events to take back, as `events` lists them")
+        return self._home.behavior.retract(self._group(group), ids)
+
+    aevents = threaded(events)
+    aretract = threaded(retract)
     afeedback = threaded(feedback)
     arecord = threaded(record)
     areview = threaded(review)
@@ -131,14 +166,21 @@ class Learning(Base):
     ) -> list[Card]:
         with self._home.ledger.read() as db:
             passages = passages_of(db, history, schedules)
+        self._home.refresh()
+        admits = Scope((history.group,), withheld=self._home.withheld).admits
+        passages = {subject: list(filter(admits, held)) for subject, held in passages.items()}
         return [_card(history, s, schedule, passages[s], now) for s, schedule in schedules.items()]
 
 
-def _weakest_due(history: History, now: datetime, limit: int) -> dict[Subject, Schedule]:
+def _weakest_due(
+    history: History, now: datetime, limit: int, withheld: Container[tuple[str, str]]
+) -> dict[Subject, Schedule]:
     due = [
         (subject, schedule)
         for subject in sorted(history.studied(), key=history.name)
-        if (schedule := history.schedule(subject, now)) and schedule.card.due <= now
+        if (history.group, subject.key) not in withheld
+        and (schedule := history.schedule(subject, now))
+        and schedule.card.due <= now
     ]
     return dict(
         nsmallest(limit, due, key=lambda s: (s[1].retrievability(now), s[1].card.stability))

@@ -46,7 +46,7 @@ class Searching(Base):
         if not chosen.cache or self._retrievers:
             return await self._run(query, chosen)
         revision = await asyncio.to_thread(home.refresh)
-        key = (revision, int(time.time() // CACHE_SECONDS), query, repr(chosen))
+        key = (revision, home.withheld, int(time.time() // CACHE_SECONDS), query, repr(chosen))
         if known := home.results.get(key):
             again: SearchResult = pickle.loads(known)
             again.trace["cached"] = True
@@ -63,7 +63,8 @@ class Searching(Base):
         Takes `group`, `as_of`, `filter` and the options of `GraphOptions`.
         """
         home, chosen = self._home, self._graph_options({"history": True, **options})
-        scope = scope_of(chosen, datetime.now(home.zone), home.zone)
+        home.refresh()
+        scope = scope_of(chosen, datetime.now(home.zone), home.zone, home.withheld)
         with home.ledger.read() as db:
             filled = chunks.exist(db, scope.groups)
         if not filled or not (

@@ -1,50 +1,18 @@
-"""Forgetting, checking, mending and moving."""
+"""Checking, mending and moving."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from sennit.client.base import Base, index, threaded
-from sennit.core.errors import InputError, ModelError, NotFoundError
+from sennit.core.errors import InputError, NotFoundError
 from sennit.core.types.reports import IndexReport, Progress
-from sennit.indexing.run import Run
-from sennit.indexing.upkeep import doctor, forgetting, tidying, transfer
+from sennit.indexing.upkeep import doctor, tidying, transfer
 from sennit.indexing.upkeep.doctor import Checkup
-from sennit.stores.ledger import events, queue, sources
+from sennit.stores.ledger import events, sources
 
 
 class Upkeep(Base):
-    def forget(
-        self,
-        *sources: str,
-        group: str | None = None,
-        all: bool = False,  # noqa: A002
-        purge: bool = False,
-        progress: Progress | None = None,
-    ) -> IndexReport:
-        """Remove sources, parents, files or folders from every store, or with `all` the group.
-
-        `purge` also rewrites the stores, so that nothing removed, now or earlier, stays on disk.
-        """
-        if (all and sources) or not (all or sources or purge):
-            raise InputError("name the sources to forget, or ask for all of the group, not both")
-        if any(not isinstance(source, str) or not source.strip("/") for source in sources):
-            raise InputError("name each source as a hit prints it: forget('a.md', 'b.md')")
-        chosen, names = self._group(group), None if all else sources
-        with self._writer(progress) as run:
-            run.needs_graph = True
-            owed = _vectors_owed(run)
-            index(run, lambda run: forgetting.forget(run, chosen, names, purge=purge), "no_models")
-            # A reply is embedded with its question, so forgetting one changes the other.
-            if not run.failure and not owed and _vectors_owed(run):
-                index(run, lambda run: None)
-                if isinstance(run.failure, ModelError):
-                    run.report.warnings.append(str(run.failure))
-                    run.failure = None
-        self._home.models.query_vectors.clear()
-        self._home.refresh()
-        return run.report
-
     def rebuild(self, *, progress: Progress | None = None) -> IndexReport:
         """Remake LanceDB and the graph from the ledger."""
         with self._writer(progress) as run:
@@ -83,7 +51,9 @@ class Upkeep(Base):
                     # A mistyped home or group must not replace a good backup with an empty one.
                     place = f"group {names[0]!r}" if names else f"the home {self.home}"
                     raise NotFoundError(f"{place} holds nothing to export: check its name")
-        return transfer.export(self._home.ledger, file, groups, all_vectors=all_vectors)
+        return transfer.export(
+            self._home.ledger, file, groups, self.settings, all_vectors=all_vectors
+        )
 
     def import_(
         self, path: str | os.PathLike[str], *, quick: bool = False, progress: Progress | None = None
@@ -95,13 +65,7 @@ class Upkeep(Base):
             index(run, lambda run: None, "quick" if quick else "full")
         return run.report
 
-    aforget = threaded(forget)
     arebuild = threaded(rebuild)
     adoctor = threaded(doctor)
     aexport = threaded(export)
     aimport = threaded(import_)
-
-
-def _vectors_owed(run: Run) -> bool:
-    with run.ledger.read() as db:
-        return any(step.startswith(queue.EMBED) for step in queue.sizes(db))

@@ -22,6 +22,7 @@ from sennit.core.types.reports import IndexReport, Progress
 from sennit.core.types.sources import Source
 from sennit.indexing import intake
 from sennit.indexing.enrichment.estimate import Estimate, estimate
+from sennit.indexing.files.forgotten import bring_back
 from sennit.indexing.files.sync import sync
 from sennit.indexing.files.vaults import cloud_synced
 from sennit.indexing.files.watch import Watch
@@ -58,6 +59,7 @@ class Writing(Base):
         places, chosen = resolved(paths), self._group(group)
         cluster = ray_workers(ray, quantize=self.settings.quantize) if ray else None
         with self._writer(progress) as run, cluster or nullcontext(run.workers) as run.workers:
+            bring_back(run, chosen, places)
             index(run, lambda run: sync(run, chosen, places), "quick" if quick else "full")
         report = run.report
         if service := cloud_synced(self.home):

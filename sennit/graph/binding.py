@@ -110,7 +110,9 @@ class _Route(Runnable[Any, Any]):
 
 def planner_of(home: Home) -> Planner:
     revision = home.refresh()
-    return Planner(revision, home.vector_sets, home.catalog, home.knowledge.backend, home.models)
+    return Planner(
+        revision, home.vector_sets, home.catalog, home.knowledge.backend, home.models, home.withheld
+    )
 
 
 async def _run(name: str, step: Step, given: Any) -> Update:

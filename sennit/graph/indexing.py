@@ -1,7 +1,7 @@
 """The indexing graph. Each step drains its own queue in the ledger, so any run finishes what an
 earlier one left undone.
 
-prepare → read → chunk → prune ─┬→ enrich → embed ─┬→ count → name → link → tidy → purge
+prepare → read → chunk → prune ─┬→ enrich → embed ─┬→ count → name → link → tidy → erase
                                 ├──────────────────┘ (no model)                ▲
                                 └────────────────────── quick ─────────────────┘
 """
@@ -22,10 +22,11 @@ from sennit.indexing.chunks import keywords
 from sennit.indexing.enrichment import enrich
 from sennit.indexing.entities import naming
 from sennit.indexing.run import Depth, Run
-from sennit.indexing.upkeep import forgetting, tidying
+from sennit.indexing.upkeep import erasing, forgetting, tidying
 from sennit.indexing.vectors.embedding import embed, enrol
 
 _BEFORE_COMMIT = ("prepare", "read")
+_ROUTES = {"full": "enrich", "no_models": "count", "quick": "tidy"}
 
 
 class IndexingState(TypedDict):
@@ -38,12 +39,16 @@ class IndexingContext:
     read: Callable[[Run], None]
     """Commits the change to the ledger: files, records, or a deletion."""
 
+    def commit(self, run: Run) -> None:
+        self.read(run)
+        forgetting.expire(run)  # What has just come may have expired already.
+
 
 @cache
 def indexing_graph() -> Any:
     builder = StateGraph(IndexingState, context_schema=IndexingContext)
     for name, step in {
-        "prepare": enrol,
+        "prepare": _prepare,
         "read": None,
         "chunk": steps.chunk,
         "prune": keywords.prune,
@@ -53,20 +58,28 @@ def indexing_graph() -> Any:
         "name": naming.name,
         "link": steps.link,
         "tidy": tidying.tidy,
-        "purge": forgetting.purge,
+        "erase": erasing.erase,
     }.items():
         builder.add_node(name, _timed(name, step))
     for path in (
         (START, "prepare", "read", "chunk", "prune"),
-        ("enrich", "embed", "count", "name", "link", "tidy", "purge"),
+        ("enrich", "embed", "count", "name", "link", "tidy", "erase"),
     ):
         for here, there in pairwise(path):
             builder.add_edge(here, there)
-    routes = {"full": "enrich", "no_models": "count", "quick": "tidy"}
-    builder.add_conditional_edges(
-        "prune", lambda state: routes[state["depth"]], list(routes.values())
-    )
+    builder.add_conditional_edges("prune", _route, list(_ROUTES.values()))
     return builder.compile(name="indexing", checkpointer=False)
+
+
+def _prepare(run: Run) -> None:
+    enrol(run)
+    forgetting.expire(run)  # Or a new source would inherit the age of an expired namesake.
+
+
+def _route(state: IndexingState, runtime: Runtime[IndexingContext]) -> str:
+    """Even a quick run erases, for which the graph must catch up."""
+    erases = state["depth"] == "quick" and erasing.is_owed(runtime.context.run)
+    return _ROUTES["no_models" if erases else state["depth"]]
 
 
 def _timed(name: str, step: Callable[[Run], None] | None) -> Any:
@@ -74,7 +87,7 @@ def _timed(name: str, step: Callable[[Run], None] | None) -> Any:
         run, started = runtime.context.run, time.perf_counter()
         try:
             if not run.stop.is_set():
-                (step or runtime.context.read)(run)
+                (step or runtime.context.commit)(run)
         except StoreError as error:
             if name in _BEFORE_COMMIT:
                 raise

@@ -15,6 +15,7 @@ from sennit.core.ids import digest
 from sennit.core.types.reports import IndexReport
 from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import family_of
+from sennit.indexing.chunks.facets import check_labels
 from sennit.indexing.entities.facts import takes_over_when_stated
 from sennit.stores.ledger import answers, chunks, events, items, queue, sources
 from sennit.stores.ledger.sources import ADDED, Entry
@@ -29,6 +30,7 @@ Incoming = tuple[Source, str]
 def grouped(source: Source, default: str) -> Source:
     if max(len(source.id), len(source.parent or "")) > MAX_ID_CHARS:
         raise InputError(f"the id or parent of {source.id[:40]!r} passes {MAX_ID_CHARS} characters")
+    check_labels(source)
     return replace(source, group=check_group(source.group or default))
 
 
@@ -97,10 +99,16 @@ def _store_group(
         if entry != old:
             if source.kind == "fact":
                 source = replace(source, modified=datetime.fromtimestamp(created, UTC))  # noqa: PLW2901
-            changed.append((entry, sources.encode(source)))
+            changed.append((entry, source))
     sources.put(db, changed)
     entries = [entry for entry, _ in changed]
     _requeue(db, group, [*entries, *(known[entry.id] for entry in entries if entry.id in known)])
+
+
+def rewrite(db: Connection, entry: Entry, source: Source) -> None:
+    """Change what a source says. It keeps its origin, and its place in its family."""
+    sources.put(db, [(replace(entry, hash=_hash(source)), source)])
+    _requeue(db, entry.group, [entry])
 
 
 def _hash(source: Source) -> str:

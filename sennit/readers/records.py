@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, tzinfo
+from typing import Any
 
 from sennit.core.errors import InputError
 from sennit.core.ids import digest
@@ -53,7 +54,16 @@ def read_record(item: object, zone: tzinfo) -> Source:
         group=name_field(item, "group") or "",
         parent=id_field(item, "parent") or source.parent,
         tags=unique((*names_field(item, "tags"), *source.tags)),
+        expires=time_field(item, zone, "expires"),
+        metadata=_without_expiry(source.metadata, item),
     )
+
+
+def _without_expiry(metadata: dict[str, Any], item: Item) -> dict[str, Any]:
+    """Readers keep every field that they do not know as metadata."""
+    if "expires" in (item.get("metadata") or ()):
+        return metadata
+    return {key: value for key, value in metadata.items() if key != "expires"}
 
 
 def _required_id(item: Item) -> str:

@@ -59,6 +59,7 @@ class DocumentStore:
         """The version that each table had before the writes that `compact` has yet to see."""
         self._has_several_groups = False
 
+    @table_care.on_a_live_version
     async def match(self, terms: Sequence[str], scope: Scope, limit: int) -> list[Candidate]:
         """BM25F over the text and its context."""
         query = CombinedFieldsQuery(" ".join(terms), list(TEXT_FIELDS))
@@ -67,6 +68,7 @@ class DocumentStore:
             rows = await self._best(search, "_score", scope, limit)
         return list(map(Candidate, rows["id"].to_pylist(), rows["_score"].to_pylist()))
 
+    @table_care.on_a_live_version
     async def nearest(
         self, model: str, vector: Vectors, scope: Scope, limit: int
     ) -> list[Candidate]:
@@ -84,6 +86,7 @@ class DocumentStore:
         cosines = 1 - rows["_distance"].to_numpy()
         return list(map(Candidate, rows["id"].to_pylist(), cosines.tolist()))
 
+    @table_care.on_a_live_version
     async def during(self, scope: Scope, limit: int) -> list[Candidate]:
         """Whatever is in scope, latest first."""
         with self._explained():
@@ -92,6 +95,7 @@ class DocumentStore:
         latest = rows.sort_by([("first", "descending"), ("id", "ascending")]).slice(0, limit)
         return [Candidate(chunk, 1.0) for chunk in latest["id"].to_pylist()]
 
+    @table_care.on_a_live_version
     async def holding(self, group: str, phrases: Sequence[Sequence[str]]) -> set[str]:
         """The ids of the chunks whose text has every term of any of the phrases."""
         found: set[str] = set()
@@ -140,13 +144,13 @@ class DocumentStore:
                 name, version = self._changed.popitem()
                 await table_care.compact(await self._table(name), version)
 
-    async def scrub(self) -> None:
-        """Leave no byte of a deleted row in any file."""
+    async def scrub(self, *, wholly: bool) -> None:
+        """Leave no deleted row in any file. `wholly` rewrites even the files that had none."""
         with self._explained():
             for name in await self.tables():
                 table = await self._table(name)
                 if await table.count_rows():
-                    await table_care.scrub(table)
+                    await table_care.scrub(table, wholly=wholly)
                 else:
                     await self.drop(name)
 
@@ -282,6 +286,8 @@ def _where(scope: Scope) -> Expr:
     tests += [_any_facet(facets) for facets in scope.require]
     if scope.forbid:
         tests.append(~_any_facet(scope.forbid))
+    if scope.withheld:
+        tests.append(~col("owner").isin([digest(*owner) for owner in scope.withheld]))
     if scope.since > -FOREVER:
         tests.append(col("last") >= lit(scope.since))
     if scope.until < FOREVER:

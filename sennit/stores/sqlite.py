@@ -3,13 +3,17 @@
 import os
 import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+
+from filelock import FileLock, Timeout
 
 from sennit.core.errors import StoreError
 
 BUSY_SECONDS = 120
+_POLL_SECONDS = 0.005
 
 
 def is_read_only(path: Path) -> bool:
@@ -49,12 +53,43 @@ def verify(path: Path) -> None:
         raise sqlite3.DatabaseError(" ".join(verdict.split()))
 
 
-def scrub(path: Path) -> None:
-    """Rewrite the database, so that deleted rows leave it, its full-text indexes and its log."""
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Before 3.51.3, SQLite can lose a commit that lands while another connection checkpoints.
+    Its own write lock is freed before the checkpoint that follows a commit; this one is not.
+
+    The graph needs none, as only the holder of the writers' lock writes to it.
+    """
+    lock = FileLock(path.with_name("commit.lock"))
+    try:
+        lock.acquire(BUSY_SECONDS, poll_interval=_POLL_SECONDS)
+    except Timeout:
+        raise sqlite3.OperationalError("database is locked") from None
+    except OSError as error:
+        raise sqlite3.OperationalError(str(error)) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def scrub(path: Path, turn: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:
+    """Rewrite the database, so that deleted rows leave it, its full-text indexes and its log.
+
+    `secure_delete` is not enough: when rows move between pages, copies stay in the unused space.
+    """
     with closing(connect(path)) as db:
-        searched = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%fts5%'"
-        for (table,) in db.execute(searched).fetchall():
-            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-        db.execute("VACUUM")
-        if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise StoreError(f"a reader still holds the log of {path}: purge again when it ends")
+        with turn():
+            searched = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%fts5%'"
+            for (table,) in db.execute(searched).fetchall():
+                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+            db.execute("VACUUM")
+        # In short tries, since the reader that it waits for may itself be waiting to write.
+        db.execute("PRAGMA busy_timeout = 250")
+        deadline = time.monotonic() + BUSY_SECONDS
+        while time.monotonic() < deadline:
+            with turn():
+                if not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                    return
+            time.sleep(10 * _POLL_SECONDS)
+    raise StoreError(f"a reader still holds the log of {path}, so it cannot be erased yet")

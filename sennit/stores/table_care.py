@@ -1,10 +1,18 @@
 """Keeping a LanceDB table quick to search, at a cost that follows what was written to it."""
 
-from datetime import timedelta
-from typing import Any
+import functools
+import re
+from collections.abc import Callable, Coroutine
+from datetime import UTC, datetime, timedelta
+from typing import Any, ParamSpec, TypeVar
 
 from lancedb.expr import col
 from lancedb.index import FTS, Bitmap, BTree, IvfSq
+
+from sennit.core.errors import StoreError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 TEXT_FIELDS = ("terms", "context_terms")
 VECTOR_INDEX_FROM = 4000
@@ -17,11 +25,13 @@ ROWS_PER_FRAGMENT = 50_000
 """A full fragment is not written again when later ones are merged."""
 VERSIONS_PER_CLEANUP = 250
 KEEP_OLD_VERSIONS = timedelta(minutes=1)
-"""Long enough for any search that is still reading one."""
+"""After it was replaced: long enough for any search that is still reading one."""
+MAX_READS = 3
 
 _COMPACTION = {"target_rows_per_fragment": ROWS_PER_FRAGMENT}
 _AT_ONCE = timedelta(milliseconds=1)
 """Zero would print a warning."""
+_DELETED_FILE = re.compile(r"not found|no such file|NoSuchKey", re.IGNORECASE)
 _FRAGMENT_SHIFT = 32
 """The high half of a row's address is its fragment."""
 # The terms arrive analysed; see `text.terms`.
@@ -33,6 +43,24 @@ _AS_GIVEN: dict[str, Any] = {
     "ascii_folding": False,
     "max_token_length": None,
 }
+
+
+def on_a_live_version(
+    read: Callable[P, Coroutine[Any, Any, T]],
+) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Erasing deletes old versions at once, so a read that loses its files starts again."""
+
+    @functools.wraps(read)
+    async def patient(*args: P.args, **kwargs: P.kwargs) -> T:
+        for _ in range(MAX_READS - 1):
+            try:
+                return await read(*args, **kwargs)
+            except StoreError as error:
+                if not _DELETED_FILE.search(str(error.__cause__)):
+                    raise
+        return await read(*args, **kwargs)
+
+    return patient
 
 
 async def add_indices(table: Any, *, afresh: bool = False) -> None:
@@ -50,21 +78,35 @@ async def compact(table: Any, since_version: int) -> None:
     loose = stats.num_unindexed_rows if stats else rows
     due = since_version // VERSIONS_PER_CLEANUP < await table.version() // VERSIONS_PER_CLEANUP
     if loose > MAX_LOOSE_ROWS or due:
-        await table.optimize(cleanup_older_than=KEEP_OLD_VERSIONS, compaction_options=_COMPACTION)
+        await table.optimize(
+            cleanup_older_than=await _unread_age(table), compaction_options=_COMPACTION
+        )
     elif loose > MAX_LOOSE_FRAGMENTS:
         await _gather(table, rows - loose, loose)
     if rows >= VECTOR_INDEX_FROM:
         await _fit_vector_index(table, rows)
 
 
-async def scrub(table: Any) -> None:
-    """Write every row and index anew, and delete all older files. Searches can go on meanwhile."""
-    await table.update(updates_sql={"id": "id"})
+async def scrub(table: Any, *, wholly: bool) -> None:
+    """Write the indexes anew, and the fragments with deleted rows or else `wholly` all of them.
+    Then delete all older files. Searches can go on meanwhile."""
+    if wholly:
+        await table.update(updates_sql={"id": "id"})
     await add_indices(table, afresh=True)
     await _fit_vector_index(table, await table.count_rows(), afresh=True)
+    options = _COMPACTION | {"materialize_deletions_threshold": 0.0}
     await table.optimize(
-        cleanup_older_than=_AT_ONCE, delete_unverified=True, compaction_options=_COMPACTION
+        cleanup_older_than=_AT_ONCE, delete_unverified=True, compaction_options=options
     )
+
+
+async def _unread_age(table: Any) -> timedelta:
+    """Lance ages a version from its making, but it is read until the next one is made. So the one
+    that was current a while ago stays, with a margin for the work that precedes the cleanup."""
+    now = datetime.now(UTC)
+    ages = [now - version["timestamp"].astimezone(UTC) for version in await table.list_versions()]
+    current_then = min((age for age in ages if age > KEEP_OLD_VERSIONS), default=KEEP_OLD_VERSIONS)
+    return current_then + KEEP_OLD_VERSIONS / 4
 
 
 async def _gather(table: Any, first: int, count: int) -> None:

@@ -78,6 +78,8 @@ class GroupSettings(Frozen):
     region: str = "auto"
     fallback: Several[str] = ()
     """Other regions to which this group's text may be sent."""
+    retention_days: float | None = Field(None, gt=0)
+    """What was said or added longer ago than this expires."""
 
 
 class Extraction(Frozen):

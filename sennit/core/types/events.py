@@ -1,4 +1,4 @@
-"""What a user did with their knowledge. The log is append-only."""
+"""What a user did with their knowledge. An event can be taken back, but never changed."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +12,7 @@ EventKind = Literal["viewed", "used", "helpful", "unhelpful", "scored", "reviewe
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class Event(Plain):
     id: str
     group: str
     kind: EventKind

@@ -122,11 +122,14 @@ class Scope:
     until: float = FOREVER
     valid_at: float | None = None
     """Only facts that hold at this moment."""
+    withheld: frozenset[tuple[str, str]] = frozenset()
+    """Groups and sources that have expired or were forgotten, but may still be in a store."""
 
     def admits(self, chunk: Chunk) -> bool:
         life = Lifetime.of(chunk)
         return (
             chunk.group in self.groups
+            and (chunk.group, chunk.source) not in self.withheld
             and all(any(f in chunk.facets for f in facets) for facets in self.require)
             and not any(f in chunk.facets for f in self.forbid)
             and life.last >= self.since

@@ -1,7 +1,7 @@
 """What indexing and upkeep report."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -45,6 +45,7 @@ class IndexReport(Plain):
     moved: int = 0
     removed: int = 0
     embedded: int = 0
+    expired: int = 0
     skipped: list[Skipped] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     seconds: dict[str, float] = field(default_factory=dict)
@@ -61,6 +62,31 @@ class SourceInfo(Plain):
     time: datetime | None
     parent: str | None
     path: str | None
+    _: KW_ONLY
+    speaker: str | None = None
+    """If one person said all of it."""
+    opening: str = ""
+    """Its first words, on one line."""
+    expires: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Echo(Plain):
+    """A turn that stays, though it has rare words of one that was forgotten."""
+
+    id: str
+    """What `get` and `forget` take."""
+    source: str
+    speaker: str | None
+    time: datetime | None
+    words: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class ForgetReport(IndexReport):
+    forgotten: list[SourceInfo] = field(default_factory=list)
+    """Each source, and each turn of a chat log, that went; in a dry run, that would go."""
+    echoes: list[Echo] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

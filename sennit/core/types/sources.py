@@ -129,6 +129,7 @@ class Source:
     path: str | None = None
     url: str | None = None
     modified: datetime | None = None
+    expires: datetime | None = None
     reviews: tuple[Review, ...] = ()
     """A card's history, on its way to the behavior log. It is not stored with the source."""
 

@@ -16,7 +16,7 @@ from sennit.evaluation.own_sets.known_items import known_items
 from sennit.evaluation.own_sets.passages import MAX_PASSAGES, sample
 from sennit.evaluation.own_sets.questions import questions
 from sennit.home import Home
-from sennit.indexing.upkeep.forgetting import EVALUATIONS
+from sennit.indexing.upkeep.erasing import EVALUATIONS
 from sennit.models.regions import check_region, may_send
 
 MIN_FEEDBACK = 10

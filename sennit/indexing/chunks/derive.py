@@ -17,7 +17,7 @@ from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.chunking import SEPARATOR, Unit, join_units, units_of
 from sennit.indexing.chunks.code_records import CodePlace, place_code
 from sennit.indexing.chunks.context import code_context, date_words, prose_context
-from sennit.indexing.chunks.facets import MAX_SHARED_LABELS, label_facets, source_facets
+from sennit.indexing.chunks.facets import label_facets, source_facets
 from sennit.indexing.entities import facts
 from sennit.readers.shared.quotes import quoted_once
 from sennit.stores.knowledge.backend import predicate_key
@@ -27,6 +27,8 @@ from sennit.text.time_phrases import find_time_phrases
 
 NEIGHBORS = 3
 MAX_PERIODS = 4
+MAX_SHARED_LABELS = 64
+"""How many of a source's tags and people describe each chunk. Filters match all of them."""
 
 
 def family_of(source: Source) -> str:

@@ -4,17 +4,27 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import PurePath
 
+from sennit.core.errors import InputError
 from sennit.core.types.filters import facet, metadata_facets
 from sennit.core.types.sources import Source
 
-MAX_SHARED_LABELS = 64
-"""How many of a source's tags, and of its people, count for all of its chunks."""
+MAX_LABELS_TIMES_PAGES = 1_000_000
+PAGE_CHARS = 1000
+
+
+def check_labels(source: Source) -> None:
+    """Every chunk carries all of its source's tags and people, so their product must be bounded."""
+    labels = len(source.tags) + len(source.people)
+    if labels and labels * (len(source.text) // PAGE_CHARS + 1) > MAX_LABELS_TIMES_PAGES:
+        raise InputError(
+            f"{source.id[:40]!r} has {labels:,} tags and people, too many for its length: split it"
+        )
 
 
 def source_facets(source: Source) -> set[str]:
     found = {facet("source", source.id), *metadata_facets(source.metadata)}
     found.update(_folder_facets(source.id.rpartition("/")[0]))
-    found |= label_facets(source.tags[:MAX_SHARED_LABELS], source.people[:MAX_SHARED_LABELS])
+    found |= label_facets(source.tags, source.people)
     if source.kind == "fact" and (stated_by := source.metadata.get("stated_by")):
         found.add(facet("source", stated_by))
     if source.path:

@@ -14,8 +14,9 @@ from sennit.indexing.files import moves
 from sennit.indexing.files.contents import contents
 from sennit.indexing.files.walk import Found, locate, printable, walk
 from sennit.readers.formats import has_size_limit, may_hold_records
-from sennit.stores.ledger import files
+from sennit.stores.ledger import files, tombstones
 from sennit.stores.ledger.files import File, Root
+from sennit.stores.ledger.tombstones import FORGOTTEN, ForgottenFiles
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Survey:
     seen: dict[str, Seen] = field(default_factory=dict)
     moves: dict[str, File] = field(default_factory=dict)
     """By the id of a new file, what it was before."""
+    returned: list[tuple[str, Path, str]] = field(default_factory=list)
+    """Tombstones for the new paths of forgotten files."""
 
     @property
     def fresh(self) -> list[File]:
@@ -74,7 +77,10 @@ def survey(
         if not path.exists() and not (path in changes and path.parent.is_dir()):
             raise NotFoundError(f"{path} does not exist: check the path, or mount its drive")
     found = Survey({root.name: root for root in files.list_roots(db, group)})
-    surveyor = _Surveyor(db, settings, group, found)
+    forgotten = tombstones.of_files(db, group)
+    surveyor = _Surveyor(
+        db, settings, group, found, forgotten, frozenset(paths), frozenset(found.roots)
+    )
     folders = {path for path in paths if path.is_dir()}
     # Outer folders first, since they give their name to all that lies in them.
     for path in sorted(dict.fromkeys(paths), key=lambda p: len(folders.intersection(p.parents))):
@@ -121,6 +127,9 @@ class _Surveyor:
     settings: Settings
     group: str
     found: Survey
+    forgotten: ForgottenFiles
+    given: frozenset[Path]
+    old_roots: frozenset[str]
 
     def folder(self, path: Path, places: Sequence[Path]) -> None:
         root = self._enclosing(path)
@@ -179,11 +188,23 @@ class _Surveyor:
     def _look(self, root: Root, found: Found, *, named: bool) -> None:
         name = f"{root.name}/{found.relative}"
         seen = Seen(File(self.group, name, root.name, "", named, found.skipped), root, found.path)
+        if self.forgotten.at(found.path):
+            self.found.seen[name] = replace(seen, file=replace(seen.file, skipped=FORGOTTEN))
+            return
         try:
             seen = seen if found.skipped else replace(seen, file=self._hashed(seen.file, seen.path))
         except OSError as error:
             seen = refused(seen, error)
-        self.found.seen[name] = seen
+        self.found.seen[name] = self._unless_forgotten(seen)
+
+    def _unless_forgotten(self, seen: Seen) -> Seen:
+        """A forgotten file stays out if it turns up in an indexed folder under a new name."""
+        owner = self.forgotten.owners.get(seen.file.content)
+        chosen = seen.path in self.given or seen.root.name not in self.old_roots
+        if not owner or chosen or seen.file.id in self.found.known:
+            return seen
+        self.found.returned.append((owner, seen.path, seen.file.content))
+        return replace(seen, file=replace(seen.file, hash="", skipped=FORGOTTEN))
 
     def _hashed(self, file: File, path: Path) -> File:
         limit = self.settings.max_file_bytes

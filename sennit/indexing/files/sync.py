@@ -13,15 +13,17 @@ from sennit.core.types.reports import IndexReport, Skipped
 from sennit.core.types.sources import Source
 from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
+from sennit.indexing.files import forgotten
 from sennit.indexing.files.contents import contents
 from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
 from sennit.indexing.run import Run
+from sennit.indexing.upkeep import expiry
 from sennit.indexing.vectors.workers import ReadJob
 from sennit.readers import ReadOptions
 from sennit.readers.formats import MalformedRecordsError
-from sennit.stores.ledger import files, sources
+from sennit.stores.ledger import files, sources, tombstones
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.files import File
 
@@ -42,13 +44,14 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
         _count_unchanged(db, found, changed, run.report)
         used = {seen.root.name for seen in found.seen.values()}
         roots = {found.roots[name] for name in used} - set(files.list_roots(db, group))
-    if roots:
+    if roots or found.returned:
         with run.ledger.write() as db:
             for root in roots:
                 files.put_root(db, root)
+            tombstones.put_files(db, group, found.returned)
     for number, batch in enumerate(batches(changed, FILES_PER_COMMIT)):
         run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
-        readings = list(_read(run, group, batch))
+        readings = list(_read(run, group, batch, found.moves))
         with run.ledger.write() as db:
             _commit(db, group, readings, found.moves, run.report)
         if run.stop.is_set():
@@ -82,10 +85,15 @@ def _count_unchanged(
     report.unchanged += files.count_sources(db, *same)
 
 
-def _read(run: Run, group: str, batch: Sequence[Seen]) -> Iterator[_Reading]:
+def _read(
+    run: Run, group: str, batch: Sequence[Seen], moves: Mapping[str, File]
+) -> Iterator[_Reading]:
     options = read_options(run.settings)
     opened: list[tuple[Seen, datetime]] = []
     skipped = [seen for seen in batch if seen.file.skipped]
+    origins = {seen.file.id: moves.get(seen.file.id, seen.file).origin for seen in batch}
+    with run.ledger.read() as db:
+        parts = tombstones.of_parts(db, origins.values())
 
     def jobs() -> Iterator[ReadJob]:
         for seen in (seen for seen in batch if not seen.file.skipped):
@@ -105,6 +113,7 @@ def _read(run: Run, group: str, batch: Sequence[Seen]) -> Iterator[_Reading]:
             if isinstance(outcome, SennitError):
                 raise outcome
             read = [_placed(intake.grouped(source, group), seen, modified) for source in outcome]
+            read = _wanted(run, seen.file, read, parts.get(origins[seen.file.id]))
             yield _Reading(counted(seen.file, len(read)), read)
         except SennitError as error:
             if seen.file.named and isinstance(error, InputError):
@@ -117,6 +126,17 @@ def _read(run: Run, group: str, batch: Sequence[Seen]) -> Iterator[_Reading]:
     for seen in skipped:
         run.report.skipped.append(Skipped(seen.file.id, seen.file.skipped or ""))
         yield _Reading(seen.file, keeps_text=seen.keeps_text)
+
+
+def _wanted(run: Run, file: File, read: list[Source], gone: set[str] | None) -> list[Source]:
+    if gone:
+        read, cut = forgotten.remaining(file, read, gone)
+        why = f"forgotten, or turns of it were; index {file.id} by its own path to bring that back"
+        run.report.skipped += (Skipped(name, why) for name in cut)
+    live = [source for source in read if not expiry.is_over(source, run.settings)]
+    if expired := len(read) - len(live):
+        run.report.skipped.append(Skipped(file.id, f"{expired:,} of its sources have expired"))
+    return live
 
 
 def _placed(source: Source, seen: Seen, modified: datetime) -> Source:
@@ -152,6 +172,7 @@ def _commit(
 
 def _move(db: Connection, old_file: File, reading: _Reading, report: IndexReport) -> None:
     """Sources that are named after their file take their history to its new name."""
+    tombstones.move_parts(db, old_file.origin, reading.file.origin)
     by_id = {(source.group, source.id): source for source in reading.sources}
     for old in sources.from_origins(db, [old_file.origin]):
         new = by_id.get((old.group, reading.file.id + old.id.removeprefix(old_file.id)))

@@ -21,7 +21,7 @@ from sennit.stores.ledger.spending import LedgerMeter
 
 FIRST_RETRY_SECONDS = 1.0
 LAST_RETRY_SECONDS = 300.0
-_COUNTS = ("added", "updated", "unchanged", "moved", "removed", "embedded")
+_COUNTS = ("added", "updated", "unchanged", "moved", "removed", "embedded", "expired")
 _AFTER_KEYWORDS: tuple[Depth, ...] = ("no_models", "full")
 """The graph is ready long before the vectors, and searches for code lean on it."""
 

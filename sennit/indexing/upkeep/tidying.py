@@ -19,7 +19,8 @@ def request_rebuild(run: Run) -> None:
     with run.ledger.write() as db:
         for table in (schema.chunks, schema.terms, schema.names):
             db.execute(delete(table))
-        db.execute(delete(schema.pending).where(schema.pending.c.step != queue.PURGE))
+        erasure = (queue.PURGE, queue.ERASE, queue.WITHHOLD)
+        db.execute(delete(schema.pending).where(schema.pending.c.step.not_in(erasure)))
         groups = list(sources.count_by_group(db))
         queue.add_everything(db, queue.CHUNK, schema.sources.c.family, groups)
         queue.add_everything(db, queue.NAME, schema.sources.c.id, groups)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -12,10 +13,12 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, delete, select
 
 from sennit.core.config.options import check_group
+from sennit.core.config.settings import Settings
 from sennit.core.types.events import Event
+from sennit.core.types.filters import group_key
 from sennit.core.types.reports import IndexReport
 from sennit.indexing.run import Run
-from sennit.indexing.upkeep import archive
+from sennit.indexing.upkeep import archive, expiry
 from sennit.models import is_hosted
 from sennit.stores.ledger import Ledger, events, queue, schema, sources, spaces
 from sennit.stores.ledger.engine.statements import batches, upsert
@@ -29,18 +32,27 @@ Row = dict[str, Any]
 
 
 def export(
-    ledger: Ledger, path: Path, groups: Sequence[str] | None, *, all_vectors: bool
+    ledger: Ledger,
+    path: Path,
+    groups: Sequence[str] | None,
+    settings: Settings,
+    *,
+    all_vectors: bool,
 ) -> dict[str, int]:
     """Returns the rows written, by table. Writers need not wait for it."""
     counts = Counter(dict.fromkeys(TABLES, 0))
 
     def lines(db: Connection) -> Iterator[archive.Line]:
         models = [s.model for s in spaces.load(db) if all_vectors or is_hosted(s.name)]
+        expired = expiry.expired(db, settings, time.time())
         for table in schema.KEPT:
             if groups is not None and table in (schema.usage, schema.api_keys):
                 continue
             query = _exported(table, groups, models).execution_options(yield_per=ROWS_PER_BATCH)
             for row in db.execute(query).mappings():
+                owner = row["id"] if table is schema.sources else row.get("source")
+                if (row.get("group"), owner) in expired:
+                    continue
                 counts[table.name] += 1
                 yield {"table": table.name, "row": {k: _plain(k, v) for k, v in row.items()}}
 
@@ -74,6 +86,8 @@ def _exported(table: Table, groups: Sequence[str] | None, models: Sequence[str])
         return query if groups is None else query.where(table.c.key.in_(theirs))
     if groups is None:
         return query
+    if table is schema.tombstones:
+        return query.where(table.c.wall.in_([group_key(group) for group in groups]))
     shared = [spaces.WHOLE_HOME] if table is schema.spaces else []
     return query.where(table.c.group.in_([*groups, *shared]))
 
@@ -119,7 +133,7 @@ def _stored(column: Any, value: Any) -> Any:
 def _merge(db: Connection, table: Table, rows: list[Row], report: IndexReport) -> None:
     if table is schema.usage:
         _merge_usage(db, rows)
-    elif table is schema.api_keys:
+    elif table in (schema.api_keys, schema.tombstones):
         upsert(db, table, rows)
     elif table is schema.vectors:
         used = {space.model for space in spaces.load(db)}
@@ -148,7 +162,7 @@ def _merge_sources(db: Connection, group: str, rows: list[Row], report: IndexRep
     known = sources.entries(db, group, (row["id"] for row in rows))
     changed = []
     for row in rows:
-        entry, old = Entry(*(row[name] for name in Entry.__slots__)), known.get(row["id"])
+        entry, old = _entry(row), known.get(row["id"])
         if old is None:
             report.added += 1
         elif old.hash == entry.hash:
@@ -157,11 +171,14 @@ def _merge_sources(db: Connection, group: str, rows: list[Row], report: IndexRep
             report.updated += 1
         if entry != old:
             changed.append(row)
-    columns = [column.name for column in schema.sources.c if not column.primary_key]
-    upsert(db, schema.sources, changed, replace=columns)
+    sources.put(db, [(_entry(row), sources.decode(row["body"])) for row in changed])
     former = [known[row["id"]].family for row in changed if row["id"] in known]
     queue.add(db, queue.CHUNK, group, [*former, *(row["family"] for row in changed)])
     queue.add(db, queue.NAME, group, (row["id"] for row in changed))
+
+
+def _entry(row: Row) -> Entry:
+    return Entry(*(row[name] for name in Entry.__slots__))
 
 
 def _event(row: Row) -> Event:

@@ -11,6 +11,7 @@ from sennit.core.lines import one_line
 from sennit.interfaces.cli import (
     answers,
     browsing,
+    correcting,
     evaluating,
     indexing,
     learning,
@@ -50,7 +51,18 @@ def cli() -> None:
     """Cited context for AI agents from notes, conversations and code."""
 
 
-for _module in (answers, browsing, evaluating, indexing, learning, mcp, searching, serving, upkeep):
+for _module in (
+    answers,
+    browsing,
+    correcting,
+    evaluating,
+    indexing,
+    learning,
+    mcp,
+    searching,
+    serving,
+    upkeep,
+):
     for _command in _module.COMMANDS:
         cli.add_command(_command)
 

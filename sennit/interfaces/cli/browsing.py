@@ -1,23 +1,51 @@
 """`sennit list`, `get` and `status`."""
 
+from collections.abc import Iterable
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING, Any
+
 import click
 
+from sennit.core.lines import one_line
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.output import show, show_json, table, warn
+from sennit.interfaces.cli.search_flags import match_flags, options_from
+
+if TYPE_CHECKING:
+    from sennit.core.types.reports import SourceInfo
 
 
 @click.command("list")
 @click.option("--limit", type=click.IntRange(min=0), help="The most sources to list.")
 @click.option("--offset", type=click.IntRange(min=0), default=0, help="How many to pass over.")
+@match_flags
 @common
-def list_sources(cli: Common, limit: int | None, offset: int) -> None:
-    """List the stored sources."""
+def list_sources(cli: Common, limit: int | None, offset: int, **flags: Any) -> None:
+    """List the stored sources, oldest first."""
     with cli.open() as memory:
-        sources = memory.list(group=cli.groups or None, limit=limit, offset=offset)
+        match, zone = options_from(flags).get("filter"), memory.settings.zone
+        sources = memory.list(group=cli.groups or None, filter=match, limit=limit, offset=offset)
     if cli.json:
         show_json([source.to_dict() for source in sources])
     elif sources:
-        show(table((s.source, s.kind, s.time.date() if s.time else "", s.title) for s in sources))
+        show(listing(sources, zone))
+
+
+def listing(sources: "Iterable[SourceInfo]", zone: tzinfo) -> str:
+    return table(
+        (
+            s.source,
+            s.kind,
+            minute(s.time, zone),
+            s.speaker or "",
+            ": ".join(filter(None, (s.title, s.opening))),
+        )
+        for s in sources
+    )
+
+
+def minute(time: datetime | None, zone: tzinfo) -> str:
+    return f"{time.astimezone(zone):%Y-%m-%d %H:%M}" if time else ""
 
 
 @click.command()
@@ -27,7 +55,12 @@ def get(cli: Common, source: str) -> None:
     """Print a SOURCE, or the hit with that id, in full."""
     with cli.open() as memory:
         document = memory.get(source, group=cli.groups or None)
-    show_json(document.to_dict()) if cli.json else show(document.text)
+    if cli.json:
+        show_json(document.to_dict())
+    elif document.kind == "record" and document.speaker:
+        show(f"{one_line(document.speaker)}: {document.text}")
+    else:
+        show(document.text)
 
 
 @click.command()

@@ -76,7 +76,7 @@ def show_report(cli: Common, report: "IndexReport") -> None:
     if cli.json:
         show_json(report.to_dict())
         return
-    names = ("added", "updated", "moved", "removed", "unchanged")
+    names = ("added", "updated", "moved", "removed", "expired", "unchanged")
     counts = [f"{count:,} {name}" for name in names if (count := getattr(report, name))]
     seconds = sum(report.seconds.values())
     show(f"{', '.join(counts) or 'Done'}; {report.embedded:,} chunks embedded in {seconds:.1f} s")

@@ -43,8 +43,7 @@ def _many(name: str, metavar: str, text: str) -> Any:
     return click.option(name, multiple=True, metavar=metavar, help=text)
 
 
-filter_flags = stacked(
-    click.option("--as-of", metavar="DATE", help="Facts valid then, and no passage dated later."),
+match_flags = stacked(
     click.option("--since", metavar="DATE", help="Only what is dated then or later."),
     click.option("--until", metavar="DATE", help="Only what is dated up to then."),
     *(_many(f"--{flag}", flag.upper(), f"Only this {flag}; may be repeated.") for flag in _MATCHED),
@@ -54,6 +53,11 @@ filter_flags = stacked(
         "FIELD=VALUE",
         "Leave out a source, folder, parent, tag, person, kind or metadata value.",
     ),
+)
+
+filter_flags = stacked(
+    click.option("--as-of", metavar="DATE", help="Facts valid then, and no passage dated later."),
+    match_flags,
 )
 
 graph_flags = stacked(

@@ -1,4 +1,4 @@
-"""`sennit forget`, `rebuild`, `doctor`, `export` and `import`."""
+"""`sennit rebuild`, `doctor`, `export` and `import`."""
 
 import click
 
@@ -7,22 +7,6 @@ from sennit.core.lines import one_line
 from sennit.interfaces.cli.common import Common, common
 from sennit.interfaces.cli.indexing import show_report
 from sennit.interfaces.cli.output import progress_bar, show, show_json
-
-
-@click.command()
-@click.argument("sources", nargs=-1)
-@click.option("--all", "everything", is_flag=True, help="The whole of the group that is named.")
-@click.option("--purge", is_flag=True, help="Also erase all that was ever removed from the disk.")
-@common
-def forget(cli: Common, sources: tuple[str, ...], everything: bool, purge: bool) -> None:
-    """Remove sources, parents, folders or a group from every store."""
-    if everything and not cli.group:
-        raise click.UsageError("--all needs the group by name, such as --group default")
-    with cli.open() as memory, progress_bar() as progress:
-        report = memory.forget(
-            *sources, group=cli.group, all=everything, purge=purge, progress=progress
-        )
-    show_report(cli, report)
 
 
 @click.command()
@@ -47,7 +31,12 @@ def doctor(cli: Common) -> None:
     if cli.json:
         show_json(checkup.to_dict())
     else:
-        show("\n".join(f"Problem: {one_line(p)}" for p in checkup.problems) or "The stores agree.")
+        if checkup.problems:
+            show("\n".join(f"Problem: {one_line(p)}" for p in checkup.problems))
+        elif checkup.pending.keys() & {"erase", "purge"}:
+            show("A forget is unfinished: its text is not served, but is on disk. Repeat it.")
+        else:
+            show("The stores agree.")
         if checkup.pending:
             owed = ", ".join(f"{step} {count:,}" for step, count in checkup.pending.items())
             show(f"Left for the next run: {owed}")
@@ -86,4 +75,4 @@ def _whole_home(cli: Common) -> None:
         raise click.UsageError("this command works on the whole home: leave out --group")
 
 
-COMMANDS = [forget, rebuild, doctor, export, import_]
+COMMANDS = [rebuild, doctor, export, import_]

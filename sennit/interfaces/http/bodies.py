@@ -105,9 +105,29 @@ class Review(Write):
     at: Moment | None = None
 
 
+class Update(Frozen):
+    """Only the fields that are given change, and null clears one."""
+
+    group: str | None = None
+    text: str | None = None
+    title: str | None = None
+    tags: Several[str] | None = None
+    metadata: dict[str, Any] | None = None
+    speaker: str | None = None
+    time: Moment | None = None
+    expires: Moment | None = None
+
+
+class Retract(Write):
+    ids: Several[str] = Field(max_length=MAX_ITEMS)
+
+
 class Forget(Write):
     sources: Several[str] = Field((), max_length=MAX_ITEMS)
-    """Sources, parents or folders."""
+    """Sources, parents, folders or hits' ids."""
+    filter: Filter | None = None
+    dry_run: bool = False
+    """Only report what would go."""
     all: bool = False
     """The whole group, which must then be named."""
 

@@ -2,13 +2,14 @@
 
 import asyncio
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic import Json
 
-from sennit.core.types.events import Card
+from sennit.core.types.events import Card, Event
 from sennit.core.types.graph_results import GraphResult
 from sennit.core.types.reports import Document, SourceInfo, Spending
 from sennit.interfaces.http import bodies
@@ -21,9 +22,9 @@ router = APIRouter(tags=["read"])
 
 Groups = Annotated[list[str] | None, Query(alias="group")]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+Offset = Annotated[int, Query(ge=0, lt=2**31)]
 
 DEFAULT_PAGE = 100
-_MAX_OFFSET = 2**31
 
 
 @router.post("/v1/search", response_model=bodies.Found)
@@ -64,11 +65,12 @@ def list_records(
     access: Caller,
     groups: Groups = None,
     limit: Limit = DEFAULT_PAGE,
-    offset: Annotated[int, Query(ge=0, lt=_MAX_OFFSET)] = 0,
+    offset: Offset = 0,
+    match: Annotated[Json[Any] | None, Query(alias="filter")] = None,
 ) -> Response:
-    """A page of the stored sources."""
+    """A page of the stored sources, oldest first. `filter` is a search's, as JSON."""
     chosen = access.choose(groups, service.memory.settings.group)
-    found = service.memory.list(group=chosen, limit=limit, offset=offset)
+    found = service.memory.list(group=chosen, filter=match, limit=limit, offset=offset)
     return JSONResponse([source.to_dict() for source in found])
 
 
@@ -77,6 +79,23 @@ def get_record(source: str, service: Served, access: Caller, groups: Groups = No
     """A stored source, or the hit with that id, in full."""
     chosen = access.choose(groups, service.memory.settings.group)
     return JSONResponse(service.memory.get(source, group=chosen).to_dict())
+
+
+@router.get("/v1/events", response_model=list[Event])
+def list_events(
+    service: Served,
+    access: Caller,
+    groups: Groups = None,
+    source: str | None = None,
+    kinds: Annotated[list[str] | None, Query(alias="kind")] = None,
+    limit: Limit = DEFAULT_PAGE,
+    offset: Offset = 0,
+) -> Response:
+    """A page of the votes, reviews and other events, oldest first."""
+    memory = service.memory
+    chosen = access.choose(groups, memory.settings.group)
+    found = memory.events(source=source, kinds=kinds, group=chosen, limit=limit, offset=offset)
+    return JSONResponse([event.to_dict() for event in found])
 
 
 @router.get("/v1/due", response_model=list[Card])

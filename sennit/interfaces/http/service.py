@@ -12,7 +12,6 @@ from fastapi import Depends, Request
 
 from sennit.client import Sennit
 from sennit.core.errors import SennitError
-from sennit.core.types.reports import IndexReport
 from sennit.interfaces.http.access import Access
 from sennit.interfaces.http.guard import busy
 from sennit.interfaces.http.limits import MAX_WAITING_WRITES
@@ -63,8 +62,8 @@ class Service:
         self.step: Step | None = None
         self._closing = threading.Event()
 
-    async def index(self, write: Callable[[], IndexReport]) -> IndexReport:
-        def work() -> IndexReport:
+    async def index(self, write: Callable[[], T]) -> T:
+        def work() -> T:
             try:
                 return write()
             finally:

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Form, UploadFile
 from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, UnreadableError
 from sennit.core.types.events import Card
-from sennit.core.types.reports import IndexReport, Skipped
+from sennit.core.types.reports import ForgetReport, IndexReport, Skipped
 from sennit.core.types.sources import Source
 from sennit.indexing import intake
 from sennit.interfaces.http import bodies
@@ -65,15 +65,37 @@ async def upload(
     return await service.index(write)
 
 
+@router.patch("/records/{source:path}")
+async def update_record(
+    source: str, body: bodies.Update, service: Served, access: Caller
+) -> IndexReport:
+    """Change what is named of a source that was added, or of the hit with that id."""
+    group = _group(service, access, body.group)
+    changes = body.model_dump(exclude={"group"}, exclude_unset=True)
+    return await service.index(
+        lambda: service.memory.update(source, group=group, progress=service.progress, **changes)
+    )
+
+
 @router.post("/forget")
-async def forget(body: bodies.Forget, service: Served, access: Caller) -> IndexReport:
-    """Remove sources, parents, folders or a whole group from every store."""
+async def forget(body: bodies.Forget, service: Served, access: Caller) -> ForgetReport:
+    """Erase sources, parents, folders, the turns of hits, what a filter matches, or a group."""
     group = _group(service, access, body.group)
     if body.all and body.group is None:
         raise InputError("to forget all of a group, name it in `group`")
     return await service.index(
-        lambda: service.memory.forget(*body.sources, group=group, all=body.all)
+        lambda: service.memory.forget(
+            *body.sources, group=group, filter=body.filter, all=body.all, dry_run=body.dry_run
+        )
     )
+
+
+@router.post("/retract")
+async def retract(body: bodies.Retract, service: Served, access: Caller) -> dict[str, int]:
+    """Take back votes, reviews or other events."""
+    group = _group(service, access, body.group)
+    count = await service.learning.run(lambda: service.memory.retract(*body.ids, group=group))
+    return {"retracted": count}
 
 
 @router.post("/feedback")

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from sennit.core.types.chunks import Candidate, Chunk, Part
 from sennit.core.types.filters import seconds
+from sennit.core.types.hit_ids import hit_id
 from sennit.core.types.labels import join_labels
 from sennit.core.types.results import Hit
 from sennit.nodes.shared.state import Plan
@@ -88,3 +89,17 @@ def _cut(whole: Hit, parts: Sequence[Part]) -> Hit:
         time=parts[0].time or whole.time,
         speaker=speakers.pop() if len(speakers) == 1 else None,
     )
+
+
+def with_own_id(hit: Hit, chunk: Chunk) -> Hit:
+    """A hit that shows only some turns of its chunk gets an id that forgets only those."""
+    shown = [
+        number
+        for number, part in enumerate(chunk.parts)
+        if part.speaker
+        and hit.block in {None, part.block}
+        and chunk.text[part.start : part.end] in hit.text
+    ]
+    if not shown or hit.text == chunk.text:
+        return hit
+    return replace(hit, id=hit_id(chunk.id, shown[0], shown[-1]))

@@ -13,7 +13,7 @@ from sennit.models.tokens import TokenCounter
 from sennit.nodes.expand.code.ranking import arrange_code
 from sennit.nodes.pack.budget import fit
 from sennit.nodes.pack.dependencies import dependencies_of
-from sennit.nodes.pack.hits import hits_of
+from sennit.nodes.pack.hits import hits_of, with_own_id
 from sennit.nodes.shared.recalled import Spot
 from sennit.nodes.shared.state import (
     DOCUMENTS,
@@ -61,15 +61,20 @@ def pack(
         problems.append(NOTHING_FOUND)
     if hits and not packed.context:
         problems.append(f"max_tokens={options.max_tokens} is too small for any passage")
+    named = [with_own_id(hit, chunks[hit.id]) for hit in packed.hits]
+    trace = explain(state, top)
+    trace["hits"] |= {
+        new.id: trace["hits"][old.id] for old, new in zip(packed.hits, named, strict=True)
+    }
     return {
         "context": packed.context,
         "tokens": packed.tokens,
-        "hits": packed.hits,
+        "hits": named,
         "dependencies": packed.dependencies,
         "confidence": round(state.get("confidence", 0.0), 3) if hits else 0.0,
         "found": found,
         "warnings": list(dict.fromkeys(problems)),
-        "trace": explain(state, top) | {"overtaken": state["overtaken"] or bool(outdated)},
+        "trace": trace | {"overtaken": state["overtaken"] or bool(outdated)},
         "options": None,
     }
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sennit.core.types.filters import Scope
 from sennit.indexing.entities.lexicon import MAX_MEANINGS
@@ -43,13 +43,15 @@ def find_entity(catalog: Catalog, graph: Backend, name: str, scope: Scope) -> En
                 *exact,
             )
             ids += [entity_id(group, key) for key in (*keys, key_of(name), code_entity(name))]
-    visible = Criteria(Scope(scope.groups))
+    visible = Criteria(Scope(scope.groups, withheld=scope.withheld))
     return next(iter(graph.entities(ids, visible)), None)
 
 
 def find_entities(catalog: Catalog, graph: Backend, name: str, scope: Scope) -> list[Entity]:
     """Each group has entities of its own."""
-    found = (find_entity(catalog, graph, name, Scope((group,))) for group in scope.groups)
+    found = (
+        find_entity(catalog, graph, name, replace(scope, groups=(group,))) for group in scope.groups
+    )
     return [entity for entity in found if entity]
 
 

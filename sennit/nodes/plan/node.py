@@ -29,6 +29,7 @@ class Planner:
     catalog: Catalog
     graph: Backend
     models: Models
+    withheld: frozenset[tuple[str, str]]
 
 
 def plan(
@@ -84,7 +85,7 @@ def first_plan(
         text,
         options,
         chosen,
-        scope_of(options, now, zone),
+        scope_of(options, now, zone, planner.withheld),
         now,
         started=time.time(),
         revision=planner.revision,

@@ -90,6 +90,10 @@ class History:
         titles = (Subject(key, is_source=False) for key in self._titles[subject.key])
         return sorted([*own, *(e for t in titles for e in self._filed.get(t, ()))], key=_TIME)
 
+    def about(self, name: str) -> Sequence[Event]:
+        """The events of the source with this id, or else of the concept with this name."""
+        return self.of(Subject(name)) or self.of(self.concept(concept_key(name)))
+
     @property
     def has_studied(self) -> bool:
         return bool(self._studied)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from sennit.core.cache import Cache
-from sennit.core.errors import ModelError, StoreError
+from sennit.core.errors import ModelError, NotFoundError, StoreError
 from sennit.core.types.events import Event
 from sennit.models.protocols import Vectors
 from sennit.stores.behavior.history import History
@@ -29,6 +29,15 @@ class BehaviorStore:
         """Store the events whose ids are new, and return them."""
         with self._ledger.write() as db:
             return events.append(db, group, new)
+
+    def retract(self, group: str, ids: Sequence[str]) -> int:
+        with self._ledger.write() as db:
+            if unknown := set(ids) - events.known(db, group, ids):
+                raise NotFoundError(
+                    f"there is no event {min(unknown)[:200]!r} in group {group!r}; "
+                    "`sennit events` shows them"
+                )
+            return events.remove(db, group, ids)
 
     @contextmanager
     def history(self, group: str, revision: int | None = None) -> Iterator[History]:

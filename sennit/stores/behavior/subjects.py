@@ -10,6 +10,7 @@ from sennit.core.errors import NotFoundError
 from sennit.core.ids import digest
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.events import Event
+from sennit.core.types.hit_ids import split_hit_id
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.ledger import chunks, names, sources
 from sennit.stores.ledger.events import concept_key
@@ -38,7 +39,8 @@ def attached(db: Connection, history: History, given: Sequence[Event]) -> list[E
     written = {event.source for event in given if event.source is not None}
     real = sources.entries(db, group, written)
     others = [name for name in written if name not in real]
-    hits = {i: chunk for i, chunk in chunks.get(db, others).items() if chunk.group == group}
+    passages = chunks.get(db, (split_hit_id(name)[0] for name in others))
+    hits = {i: chunk for i, chunk in passages.items() if chunk.group == group}
     called = [*others, *(event.concept for event in given if event.concept)]
     pages = pages_of(db, group, {concept_key(name): name for name in called})
 
@@ -48,7 +50,7 @@ def attached(db: Connection, history: History, given: Sequence[Event]) -> list[E
             return replace(event, source=pages.get(concept_key(event.concept or "")))
         if name in real or history.of(Subject(name)):
             return event
-        if hit := hits.get(name):
+        if hit := hits.get(split_hit_id(name)[0]):
             return replace(event, source=hit.source, chunk=digest(hit.text))
         if name.startswith(NOTE_PREFIX) and (
             noted := history.events.get(name.removeprefix(NOTE_PREFIX))

@@ -1,15 +1,19 @@
 """Chunks. The other stores hold ids; a hit's text always comes from here, so it is never stale."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, func, or_, select, update
 
-from sennit.core.types.chunks import Chunk
+from sennit.core.types.chunks import Chunk, Part
+from sennit.core.types.filters import Scope
+from sennit.core.types.hit_ids import split_hit_id
 from sennit.stores.ledger.engine.lists import among
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import chunks
+
+MAX_HINTS = 20
 
 
 @cache
@@ -63,6 +67,26 @@ def of_sources(db: Connection, group: str, sources: Iterable[str]) -> list[Chunk
         for part in batches(sources)
         for chunk in _load(db, chunks.c.group == group, chunks.c.source.in_(part))
     ]
+
+
+def in_scope(db: Connection, scope: Scope) -> Iterator[Chunk]:
+    # A facet stands in the body as it is, which saves decoding most of the others.
+    hints = [
+        or_(*map(chunks.c.body.contains, facets))
+        for facets in scope.require[:MAX_HINTS]
+        if len(facets) <= MAX_HINTS
+    ]
+    query = select(chunks.c.body).where(chunks.c.group.in_(scope.groups), *hints)
+    return filter(scope.admits, map(_codec().validate_json, db.scalars(query)))
+
+
+def of_hit(db: Connection, groups: Sequence[str], hit: str) -> tuple[Chunk, Sequence[Part]] | None:
+    """The chunk behind a hit's id, and those of its parts that the hit shows."""
+    chunk_id, shown = split_hit_id(hit)
+    chunk = get(db, [chunk_id]).get(chunk_id)
+    if chunk is None or chunk.group not in groups or (chunk_id != hit and not chunk.parts[shown]):
+        return None
+    return chunk, chunk.parts[shown]
 
 
 def ids(db: Connection, group: str, sources: Sequence[str] | None = None) -> set[str]:

@@ -76,8 +76,21 @@ def move(db: Connection, group: str, old: str, new: str) -> None:
 
 def forget(db: Connection, group: str, sources: Iterable[str] | None) -> int:
     """Delete the events of these sources or concepts, or with None all of the group's."""
+    every = [events.c.group == group]
+    return _delete(db, group, every if sources is None else _about(db, group, list(sources)))
+
+
+def forget_passages(db: Connection, group: str, source: str, texts: Iterable[str]) -> None:
+    parts = batches(map(digest, texts))
+    _delete(db, group, [(events.c.source == source) & events.c.chunk.in_(p) for p in parts])
+
+
+def remove(db: Connection, group: str, ids: Iterable[str]) -> int:
+    return _delete(db, group, [events.c.id.in_(part) for part in batches(ids)])
+
+
+def _delete(db: Connection, group: str, parts: Sequence[ColumnElement[bool]]) -> int:
     ours = events.c.group == group
-    parts = [ours] if sources is None else _about(db, group, list(sources))
     queries = [
         query
         for part in parts
@@ -98,6 +111,11 @@ def count(db: Connection, groups: Sequence[str] | None = None) -> int:
 
 def exist(db: Connection, groups: Sequence[str]) -> bool:
     return db.scalar(select(events.c.id).where(events.c.group.in_(groups)).limit(1)) is not None
+
+
+def exist_about(db: Connection, group: str, sources: Sequence[str]) -> bool:
+    query = select(events.c.id).where(events.c.group == group).limit(1)
+    return any(db.scalar(query.where(part)) for part in _about(db, group, sources))
 
 
 def _about(db: Connection, group: str, sources: Sequence[str]) -> list[ColumnElement[bool]]:

@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from urllib.parse import quote, unquote_to_bytes
 
-from sqlalchemy import Connection, delete, exists, func, select, update
+from sqlalchemy import Connection, delete, exists, func, select, true
 
 from sennit.core.ids import digest, digest_bytes
 from sennit.core.types.reports import Skipped
 from sennit.core.unicode import without_surrogates
-from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.engine.statements import at_or_under, batches, upsert
 from sennit.stores.ledger.schema import files, roots, sources
 
 _ESCAPED = "escaped:"
@@ -86,6 +86,17 @@ def under(db: Connection, root: Root, relative: str = "") -> dict[str, File]:
     return {r.id: File(*r) for r in rows if r.id == prefix or r.id.startswith(f"{prefix}/")}
 
 
+def named(db: Connection, group: str, name: str | None) -> list[File]:
+    """The file of this name, or those in that folder; with None, all of the group's."""
+    these = true() if name is None else at_or_under(files.c.id, name)
+    return [File(*row) for row in db.execute(select(files).where(files.c.group == group, these))]
+
+
+def with_origins(db: Connection, origins: set[str]) -> list[File]:
+    every = (File(*row) for row in db.execute(select(files))) if origins else ()
+    return [file for file in every if file.origin in origins]
+
+
 def holding(db: Connection, group: str, contents: Iterable[str]) -> list[File]:
     content = func.substr(files.c.hash, 1, len(digest_bytes(b"")))
     query = select(files).where(files.c.group == group)
@@ -111,16 +122,9 @@ def remove(db: Connection, group: str, ids: Iterable[str]) -> None:
         db.execute(delete(files).where(files.c.group == group, files.c.id.in_(part)))
 
 
-def release(db: Connection, origins: set[str]) -> None:
-    """These files lost sources: read them afresh next time, and forget those with none left."""
-    for file in [File(*row) for row in db.execute(select(files))] if origins else ():
-        if file.origin not in origins:
-            continue
-        this = (files.c.group == file.group, files.c.id == file.id)
-        if db.scalar(select(exists().where(sources.c.origin == file.origin))):
-            db.execute(update(files).where(*this).values(hash=""))
-        else:
-            db.execute(delete(files).where(*this))
+def release(db: Connection, changed: Iterable[File]) -> None:
+    """Have these files read afresh next time. Their content still tells if they have moved."""
+    put(db, [replace(file, hash=file.content) for file in changed])
 
 
 def forget_group(db: Connection, group: str) -> None:

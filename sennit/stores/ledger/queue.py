@@ -16,7 +16,11 @@ RESET_DOCUMENTS = "reset documents"
 RESET_GRAPH = "reset graph"
 """Requests, with no items: empty the store, which other steps then fill."""
 PURGE = "purge"
-"""A request: rewrite the stores, so that what was removed leaves the disk."""
+"""A request: erase, and rewrite even what held nothing that was forgotten."""
+ERASE = "erase"
+"""Items are digests of the names that were forgotten: take their text off the disk."""
+WITHHOLD = "withhold"
+"""Items are forgotten sources: until they are erased, the graph may still quote them."""
 CHUNK = "chunk"
 """Items are families: cut them into chunks and make those searchable by keyword."""
 PRUNE = "prune"
@@ -74,6 +78,12 @@ def requested(db: Connection, step: str) -> bool:
 def waiting(db: Connection, step: str, group: str, items: Iterable[str]) -> set[str]:
     query = select(pending.c.item).where(pending.c.step == step, pending.c.group == group)
     return {i for part in batches(items) for i in db.scalars(query.where(pending.c.item.in_(part)))}
+
+
+def items(db: Connection, step: str) -> set[tuple[str, str]]:
+    """Each with its group."""
+    query = select(pending.c.group, pending.c.item).where(pending.c.step == step)
+    return {(group, item) for group, item in db.execute(query)}
 
 
 def finish(db: Connection, step: str, group: str, items: Iterable[str]) -> None:

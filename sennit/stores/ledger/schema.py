@@ -104,6 +104,17 @@ items = Table(
 )
 """What was put in LangGraph's store."""
 
+tombstones = Table(
+    "tombstones",
+    metadata,
+    _key("wall"),
+    _key("owner"),
+    _key("key"),
+    _text("content"),
+    Index("tombstones_by_owner", "owner"),
+)
+"""Digests of the forgotten files, and parts of files, that indexing keeps out."""
+
 events = Table(
     "events",
     metadata,
@@ -159,8 +170,22 @@ vectors = Table(
 )
 """By the digest of the embedded text, so that no text is embedded twice."""
 
-KEPT = (spaces, roots, files, sources, items, answers, vectors, events, usage, api_keys)
+KEPT = (spaces, roots, files, tombstones, sources, items, answers, vectors, events, usage, api_keys)
 """What an export holds, in its order."""
+
+dates = Table(
+    "dates",
+    metadata,
+    _key("group"),
+    _key("source"),
+    Column("time", Double, nullable=False),
+    Column("aged", Double),
+    Column("expires", Double),
+    Index("dates_by_age", "group", "aged"),
+    Index("dates_by_expiry", "expires"),
+    sqlite_with_rowid=False,
+)
+"""What each source's body says of its times, written along with it."""
 
 # What `rebuild` remakes.
 

@@ -1,6 +1,6 @@
 """Sources, as readers made them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
 from sennit.core.types.sources import Source
-from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger import dates, schema
+from sennit.stores.ledger.engine.statements import at_or_under, batches, upsert
 from sennit.stores.ledger.schema import sources
 
 ADDED = ""
@@ -46,18 +47,21 @@ def decode(body: str) -> Source:
     return _codec().validate_json(body)
 
 
-def put(db: Connection, stored: Sequence[tuple[Entry, str]]) -> None:
-    """Each entry comes with its encoded source."""
+def put(db: Connection, stored: Sequence[tuple[Entry, Source]]) -> None:
     rows = [
-        {name: getattr(entry, name) for name in Entry.__slots__} | {"body": body}
-        for entry, body in stored
+        {name: getattr(entry, name) for name in Entry.__slots__} | {"body": encode(source)}
+        for entry, source in stored
     ]
-    upsert(db, sources, rows, replace=("origin", "family", "position", "parent", "hash", "body"))
+    upsert(
+        db, sources, rows, replace=[column.name for column in sources.c if not column.primary_key]
+    )
+    dates.put(db, ((source, entry.created, entry.origin == ADDED) for entry, source in stored))
 
 
 def remove(db: Connection, group: str, ids: Iterable[str]) -> None:
     for part in batches(ids):
         db.execute(delete(sources).where(sources.c.group == group, sources.c.id.in_(part)))
+        dates.remove(db, group, part)
 
 
 def _entries(db: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
@@ -78,6 +82,10 @@ def from_origins(db: Connection, origins: Iterable[str]) -> list[Entry]:
 
 def with_parent(db: Connection, group: str, parent: str) -> list[Entry]:
     return _entries(db, sources.c.group == group, sources.c.parent == parent)
+
+
+def under(db: Connection, group: str, name: str) -> list[Entry]:
+    return _entries(db, sources.c.group == group, at_or_under(sources.c.id, name))
 
 
 def in_group(db: Connection, group: str) -> list[Entry]:
@@ -112,10 +120,14 @@ def last_positions(db: Connection, keys: Iterable[str]) -> dict[str, int]:
     }
 
 
-def page(db: Connection, groups: Sequence[str], limit: int | None, offset: int) -> list[Source]:
-    query = select(sources.c.body).where(sources.c.group.in_(groups))
-    query = query.order_by(sources.c.group, sources.c.id).limit(limit).offset(offset)
-    return [decode(body) for body in db.scalars(query)]
+def in_time_order(db: Connection, groups: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Groups and ids, oldest first. What has no date counts from its arrival."""
+    dated = schema.dates
+    its_own = (dated.c.group == sources.c.group) & (dated.c.source == sources.c.id)
+    query = select(sources.c.group, sources.c.id).join_from(dated, sources, its_own)
+    order = (dated.c.time, sources.c.position, sources.c.group, sources.c.id)
+    with db.execute(query.where(dated.c.group.in_(groups)).order_by(*order)) as rows:
+        yield from ((group, name) for group, name in rows)
 
 
 def count_by_group(db: Connection) -> dict[str, int]:

@@ -30,7 +30,13 @@ def employers(memory, **options):
 
 def stored(memory):
     with memory._home.ledger.read() as db:
-        return [s for s in sources.page(db, ["default"], None, 0) if s.kind == "fact"]
+        return [
+            s
+            for s in sources.get(
+                db, "default", sorted(e.id for e in sources.in_group(db, "default"))
+            ).values()
+            if s.kind == "fact"
+        ]
 
 
 def test_a_fact_cites_the_source_that_states_it(memory, folder):

@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 
 import pytest
@@ -49,7 +50,7 @@ def test_forgetting_sources_leaves_the_rows_of_a_home_that_never_had_them(memory
     report = memory.forget(*fill(memory, folder(NOTES), "default", quick=True))
     after = rows(memory.home)
     assert report.removed == 6
-    assert {table: len(held) for table, held in after.items()} == before
+    assert {table: len(held) for table, held in after.items()} == before | {"tombstones": 3}
     assert SECRET not in repr(after).lower()
     assert SECRET not in memory.search(SECRET).context
     assert memory.doctor().ok
@@ -59,7 +60,8 @@ def test_forgetting_a_group_leaves_not_even_its_name(memory, folder):
     before = settle(memory)
     fill(memory, folder(NOTES), f"{SECRET} 组", quick=True)
     memory.forget(group=f"{SECRET} 组", all=True)
-    assert rows(memory.home) == before
+    assert rows(memory.home) | {"tombstones": []} == before
+    assert on_disk(memory.home) == []
 
 
 def test_more_sources_than_a_statement_takes_parameters(memory):
@@ -96,41 +98,75 @@ def test_one_unknown_name_forgets_nothing(memory):
     assert found(memory, "quince") == ["kept"]
 
 
-def test_purge_takes_the_bytes_while_another_client_has_the_home_open(memory, folder, run):
+def test_forgetting_takes_the_bytes_while_another_client_has_the_home_open(memory, folder, run):
     memory.add(KEPT)
     names = fill(memory, folder(NOTES), "default")
     with Sennit(memory.home / "eval" / "set") as evaluation:
         evaluation.add({"id": "copy", "text": SECRET}, quick=True)
-    memory.forget(*names)
-    assert on_disk(memory.home)
-    old = set(files_of(memory.home / "documents"))
-    assert run("forget", "--purge", "--set", "k=3", home=memory.home).exit_code == 0
+    assert run("forget", *names, "--set", "k=3", home=memory.home).exit_code == 0
     assert on_disk(memory.home) == []
-    # LanceDB compresses, so a search for bytes is not proof: none of its old files may be left.
-    assert {p.name for p in old & set(files_of(memory.home / "documents"))} <= {
-        "latest_version_hint.json"
-    }
     assert found(memory, "quince jam") == ["kept"]
     assert memory.doctor().ok
 
 
-def die_while_purging(home, names):
+def test_no_file_that_held_a_forgotten_row_is_left_in_a_larger_home(memory):
+    """SQLite leaves copies of rows that moved between pages, and LanceDB compresses, so that a
+    search for bytes alone is no proof."""
+    chance = random.Random(0)
+    marks = ["".join(chance.choices("bcdfghjkmnpqrtvwxz", k=12)) for _ in range(1200)]
+    records = [{"id": f"r{n}", "text": f"Code {mark} here."} for n, mark in enumerate(marks)]
+    memory.add(records, quick=True)
+    old = set(files_of(memory.home / "documents"))
+    memory.forget(*(record["id"] for record in records[::20]))
+    everything = b"".join(files_of(memory.home).values())
+    assert marks[1].encode() in everything
+    assert [mark for mark in marks[::20] if mark.encode() in everything] == []
+    left = old & set(files_of(memory.home / "documents"))
+    assert {path.name for path in left} <= {"latest_version_hint.json"}
+    assert found(memory, marks[1]) == ["r1"]
+
+
+def test_purge_erases_what_an_edit_left_behind(memory):
+    memory.add({"id": "kept", "text": SECRET})
+    memory.add(KEPT)
+    assert on_disk(memory.home)
+    memory.forget(purge=True)
+    assert on_disk(memory.home) == []
+
+
+def die_in(last_step, home, names):
     def progress(step, done, total):
-        if step == "Purging":
+        if step == last_step:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    Sennit(home).forget(*names, purge=True, progress=progress)
+    Sennit(home).forget(*names, progress=progress)
 
 
-def test_any_later_write_finishes_a_purge_that_was_killed(memory, folder):
-    names = fill(memory, folder(NOTES), "default")
-    with child(die_while_purging, memory.home, names) as purger:
-        purger.process.join()
-    assert on_disk(memory.home)
-    assert memory.doctor().pending == {"purge": 1}
+@pytest.mark.parametrize("step", ["Chunking", "Erasing"])
+def test_a_killed_forget_serves_nothing_and_is_finished_later(memory, folder, run, step):
     memory.add(KEPT)
+    names = fill(memory, folder(NOTES), "default")
+    with child(die_in, step, memory.home, names) as forgetter:
+        forgetter.process.join()
+    assert on_disk(memory.home)
+    served = [memory.search("Odile " + SECRET).hits, memory.graph("Odile"), memory.list()]
+    assert SECRET not in repr(served).lower()
+    assert memory.doctor().ok
+    assert "unfinished" in run("doctor", home=memory.home).stdout
+    if step == "Chunking":
+        assert run("forget", *names, home=memory.home).exit_code == 0
+    else:
+        memory.add({"id": "other", "text": "Medlars."}, quick=True)
     assert on_disk(memory.home) == []
-    assert found(memory, "quince jam") == ["kept"]
+    assert "agree" in run("doctor", home=memory.home).stdout
+    assert found(memory, "quince jam")[0] == "kept"
+
+
+def test_a_folder_or_a_file_of_added_sources_is_forgotten_by_its_name(memory):
+    names = ("uploads/a.md", "uploads/deep/b.md", "chats.json#1", "chats.json#2", "uploads2/c.md")
+    memory.add([{"id": name, "text": "Alpha."} for name in names], quick=True)
+    assert memory.forget("uploads", "chats.json").removed == 4
+    assert [info.source for info in memory.list()] == ["uploads2/c.md"]
 
 
 def test_the_command_wants_the_group_by_name_before_it_forgets_all(memory, run):
@@ -139,3 +175,12 @@ def test_the_command_wants_the_group_by_name_before_it_forgets_all(memory, run):
     assert run("forget", "kept", "--all", "--group", "default", home=memory.home).exit_code == 2
     assert run("forget", "nope", home=memory.home).exit_code == 1
     assert "1 removed" in run("forget", "--all", "--group", "default", home=memory.home).stdout
+
+
+def test_only_the_saved_sets_that_judge_a_forgotten_source_go_with_it(memory):
+    memory.add([KEPT, {"id": "pin", "text": SECRET}], quick=True)
+    for name in ("kept", "pin"):
+        (qrels := memory.home / "eval" / f"set-{name}" / "qrels").mkdir(parents=True)
+        (qrels / "test.tsv").write_text(f"query-id\tcorpus-id\tscore\nq1\t{name}\t1\n")
+    assert "set-pin" in memory.forget("pin").warnings[0]
+    assert [path.name for path in (memory.home / "eval").iterdir()] == ["set-kept"]

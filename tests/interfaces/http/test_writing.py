@@ -87,3 +87,33 @@ def test_two_servers_see_each_others_writes(http, memory):
         assert sources(second, "jasmine") == ["tea"]
         http.post("/v1/records", json={"records": {"id": "more", "text": "Jasmine grows here."}})
         assert set(sources(second, "jasmine")) == {"tea", "more"}
+
+
+def test_records_and_votes_are_seen_and_corrected(http):
+    said = {"parent": "talk", "speaker": "Ada", "tags": ["drink"], "time": "2025-03-01"}
+    http.post("/v1/records", json={"records": [TEA | said, {"id": "a/b", "text": "Jam."}]})
+    (listed,) = http.get("/v1/records", params={"filter": '{"tags": "drink"}'}).json()
+    assert (listed["speaker"], listed["opening"]) == ("Ada", TEA["text"])
+    for wrong in ("{", "[]", '{"colour": 1}'):
+        assert http.get("/v1/records", params={"filter": wrong}).status_code in {400, 422}
+
+    assert http.patch("/v1/records/tea", json={"text": "Oolong.", "time": None}).is_success
+    got = http.get("/v1/records/tea").json()
+    assert [got[key] for key in ("text", "time", "speaker", "tags")] == [
+        "Oolong.",
+        None,
+        "Ada",
+        ["drink"],
+    ]
+    assert http.patch("/v1/records/a/b", json={"tags": "food"}).json()["updated"] == 1
+    assert http.patch("/v1/records/nope", json={"title": "x"}).status_code == 404
+
+    http.post("/v1/feedback", json={"source": "tea", "query": "drinks"})
+    (vote,) = http.get("/v1/events", params={"kind": "helpful"}).json()
+    assert http.post("/v1/retract", json={"ids": vote["id"]}).json() == {"retracted": 1}
+
+    assert "empty" in http.post("/v1/forget", json={"filter": {}}).json()["detail"]
+    for dry_run in (True, False):
+        report = http.post("/v1/forget", json={"filter": {"tags": "drink"}, "dry_run": dry_run})
+        assert [info["source"] for info in report.json()["forgotten"]] == ["tea"]
+    assert [info["source"] for info in http.get("/v1/records").json()] == ["a/b"]

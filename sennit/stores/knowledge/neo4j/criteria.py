@@ -15,6 +15,7 @@ def parameters(where: Criteria) -> dict[str, Any]:
         "walls": [group_key(group) for group in dict.fromkeys(scope.groups)],
         "require": scope.require,
         "forbid": scope.forbid,
+        "withheld": [group_key(group) + source for group, source in scope.withheld],
         "since": scope.since,
         "until": scope.until,
         "moment": scope.valid_at,
@@ -44,6 +45,7 @@ def _visible(item: str) -> str:
         f"$moment IS NULL OR {item}.starts <= $moment < {item}.ends",
         f"all(facets IN $require WHERE any(f IN facets WHERE {item}.facets CONTAINS f))",
         f"none(f IN $forbid WHERE {item}.facets CONTAINS f)",
+        f"NOT ({item}.group_id + {item}.source) IN $withheld",
         _during(item, "created_at"),
     )
 

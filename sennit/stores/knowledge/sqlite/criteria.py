@@ -40,6 +40,9 @@ def in_scope(scope: Scope) -> Test:
         test = test.also(has_facet, listed(facets))
     if scope.forbid:
         test = test.also(f"NOT {has_facet}", listed(scope.forbid))
+    if scope.withheld:
+        owners = (group_key(group) + source for group, source in scope.withheld)
+        test = test.also(f"p.wall || p.source NOT {AMONG}", listed(owners))
     if scope.valid_at is not None:
         test = test.also("p.starts <= ? AND p.ends > ?", scope.valid_at, scope.valid_at)
     return test

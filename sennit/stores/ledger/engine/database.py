@@ -4,7 +4,7 @@ import copy
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine, make_url, select
@@ -81,7 +81,7 @@ class Ledger:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """For a write that changes no search's result, and so leaves the caches alone."""
-        with self.read() as db, db.begin():
+        with self.read() as db, self._sole_writer(), db.begin():
             if self._file:
                 db.exec_driver_sql("BEGIN IMMEDIATE")
             yield db
@@ -123,7 +123,7 @@ class Ledger:
         """Rewrite the database, so that deleted rows leave its files."""
         with self.read() as db:
             if self._file:
-                sqlite.scrub(self._file)
+                sqlite.scrub(self._file, self._sole_writer)
                 return
             db.execution_options(isolation_level="AUTOCOMMIT")
             quote = db.dialect.identifier_preparer.quote
@@ -147,6 +147,9 @@ class Ledger:
                 if not self._file:
                     db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({SCHEMA_KEY})")
                 migrate(db)
+
+    def _sole_writer(self) -> AbstractContextManager[None]:
+        return sqlite.sole_writer(self._file) if self._file else nullcontext()
 
     def _fenced(self) -> "Ledger":
         """PostgreSQL frees a lock whose connection breaks, and its holder is not told. So each

@@ -22,6 +22,12 @@ def starts_with(column: ColumnElement[str], prefix: str) -> ColumnElement[bool]:
     return (column >= prefix) & (column < prefix[:-1] + chr(ord(prefix[-1]) + 1))
 
 
+def at_or_under(column: ColumnElement[str], name: str) -> ColumnElement[bool]:
+    """The name itself, what lies in the folder of that name, and the parts of that file."""
+    folder = f"{name.rstrip('/')}/"
+    return (column == name) | starts_with(column, folder) | starts_with(column, f"{name}#")
+
+
 def upsert(
     db: Connection,
     table: Table,
