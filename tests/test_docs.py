@@ -42,7 +42,7 @@ def test_the_examples_of_eval_run(run, folder, tmp_path, monkeypatch):
     folder(files, "examples/eval")
     monkeypatch.chdir(tmp_path)
     page = ROOT / "docs/evaluation.md"
-    commands = [words for words in commands_in(page) if words[0] == "eval"]
+    commands = [words for words in commands_in(page) if words[:2] == ["eval", "examples/eval"]]
     quoted = re.findall(r"`([a-z_.]+=[^`]+)`", page.read_text(encoding="utf-8"))
     assert commands
     for words in [*commands, *([*commands[0], "--config", f"x:{pair}"] for pair in quoted)]:

@@ -14,6 +14,21 @@ UV = (sys.executable, "-m", "uv")
 
 pytestmark = pytest.mark.slow
 
+MOVING_IN = """
+import json, pathlib
+from sennit import Sennit
+from sennit.langchain import SennitStore
+
+text = "Keeps two ferrets and a grey parrot in the garden shed"
+pathlib.Path("mem0.json").write_text(json.dumps([{"id": "1", "memory": text, "user_id": "ada"}]))
+with Sennit("moved") as memory:
+    store = SennitStore(memory)
+    store.put(("memories",), "pets", {"text": text})
+    memory.index("mem0.json")
+    report = memory.evaluate(from_home=True, group="ada")
+    print(store.search((), query="ferrets")[0].key, report.origin, report.mean("default", "mrr"))
+"""
+
 
 def call(*command, cwd):
     done = subprocess.run(
@@ -58,6 +73,7 @@ def test_an_installed_package_runs_the_main_job(origin, tmp_path):
     assert "Fastlane" in result["hits"][0]["text"]
     assert result["context"].startswith("[1] examples/workspace/notes/")
     assert result["warnings"] == []
+    assert call(venv / "bin/python", "-c", MOVING_IN, cwd=tmp_path) == "pets rules 1.0\n"
     installed = [path for path in venv.glob("lib/**/*") if path.is_file()]
     assert not any(
         path.parent.name == "torch" and path.parent.parent.name == "site-packages"

@@ -142,7 +142,7 @@ def _items(value: object, depth: int) -> Iterator[Item]:
     """People wrap what a call returns, or join the results of one call for each user."""
     if isinstance(value, Mapping) and _has_shape(value):
         yield value
-    elif isinstance(value, list) and value and _has_shape(value[0]):
+    elif isinstance(value, list) and any(map(_has_shape, value)):
         for number, item in enumerate(value, 1):
             if not _has_shape(item):
                 raise InputError(f"item {number} lacks fields that the others have")

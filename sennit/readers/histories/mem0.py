@@ -18,6 +18,8 @@ def is_memory(item: Item) -> bool:
 def records(item: Item) -> Iterator[Record]:
     if not (name := id_field(item, "id")):
         raise InputError("field 'id' is empty")
+    if item["memory"] is None:
+        raise InputError("field 'memory' is empty")
     record = {
         "id": f"mem0:{name}",
         "group": item.get("user_id"),

@@ -108,6 +108,7 @@ def test_lookalikes_are_read_as_before(value):
         (zipped({"conversations.json": [chatgpt()]})[:-30], "a.zip", "download it again"),
         (zipped({"conversations.json": [{"a": 1}]}), "a.zip", "not in the form"),
         (zipped({"notes.json": []}), "a.zip", "unpack it"),
+        ({"results": [{"id": "1"}, BOB]}, "a.json", "item 1 lacks fields"),
         ([ADA, {"id": "2"}], "a.json", "item 2 lacks fields"),
         ([ADA | {"created_at": "soon"}], "a.json", "mem0:m-ada: field 'time'"),
         ([claude() | {"chat_messages": [{"text": "A"}]}], "a.json", "'sender' is missing"),
