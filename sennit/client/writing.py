@@ -26,6 +26,7 @@ from sennit.indexing.files.forgotten import bring_back
 from sennit.indexing.files.sync import sync
 from sennit.indexing.files.vaults import cloud_synced
 from sennit.indexing.files.watch import Watch
+from sennit.indexing.media.transcribing import is_waiting, transcribe_next
 from sennit.indexing.run import Run
 from sennit.indexing.vectors import embedding
 from sennit.indexing.vectors.ray_workers import ray_workers
@@ -61,6 +62,8 @@ class Writing(Base):
         with self._writer(progress) as run, cluster or nullcontext(run.workers) as run.workers:
             bring_back(run, chosen, places)
             index(run, lambda run: sync(run, chosen, places), "quick" if quick else "full")
+            while not quick and not run.stop.is_set() and is_waiting(run.ledger):
+                index(run, transcribe_next)
         report = run.report
         if service := cloud_synced(self.home):
             report.warnings.append(

@@ -17,7 +17,7 @@ from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import family_of
 from sennit.indexing.chunks.facets import check_labels
 from sennit.indexing.entities.facts import takes_over_when_stated
-from sennit.stores.ledger import answers, chunks, events, items, queue, sources
+from sennit.stores.ledger import answers, chunks, events, items, queue, sources, transcripts
 from sennit.stores.ledger.sources import ADDED, Entry
 
 MAX_ID_CHARS = 600
@@ -124,6 +124,7 @@ def remove(db: Connection, entries: Sequence[Entry]) -> None:
         ours = [entry for entry in entries if entry.group == group]
         sources.remove(db, group, (entry.id for entry in ours))
         answers.forget(db, group, (entry.id for entry in ours))
+        transcripts.forget(db, group, (entry.id for entry in ours))
         items.forget(db, group, (entry.id for entry in ours))
         _requeue(db, group, ours)
 

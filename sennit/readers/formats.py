@@ -9,10 +9,11 @@ from sennit.core.types.sources import Source
 from sennit.readers.histories.files import CONTAINERS, HistoryError, read_history
 from sennit.readers.json_files import read_json, read_jsonl
 from sennit.readers.shared.decoding import decode, split_lines
-from sennit.readers.shared.links import IMAGES
+from sennit.readers.shared.links import IMAGES, RECORDINGS
 from sennit.readers.shared.names import document, split_name
 from sennit.readers.shared.options import ReadOptions
-from sennit.readers.shared.secrets import refuse_keys
+from sennit.readers.shared.secrets import SecretError, refuse_keys
+from sennit.readers.shared.unread import known_as, real_format
 from sennit.readers.text import read_text
 
 # Extension to module. Each has a `read_<module>`, and is imported with its library on first use.
@@ -21,6 +22,7 @@ TEXT_FORMATS = {
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
     **dict.fromkeys(("csv", "tsv"), "csv"),
     **dict.fromkeys(("srt", "vtt"), "subtitles"),
+    **dict.fromkeys(("xml", "rss", "atom"), "xml"),
     "canvas": "canvas",
     "ipynb": "notebook",
 }
@@ -34,7 +36,7 @@ COLLECTIONS = {
 _MAILBOX = re.compile(rb"From [^\r\n]{0,400}[\r\n]{1,2}[!-9;-~]+:")
 _RECORDS = frozenset({"jsonl", "ndjson"})
 _NO_PROSE = frozenset({"svg", "excalidraw", "drawio", "base", "map", "rtf", "eps", "ps"})
-_DATA = frozenset({"json", "geojson", "xml", "har"})
+_DATA = frozenset({"json", "geojson", "har"})
 _MINIFIED_SIZE, _MINIFIED_MEAN_LINE = 5_000, 500
 
 
@@ -75,13 +77,15 @@ def read_file(
         if named:
             raise InputError(f"{source_id}: {error}") from None
         raise MalformedRecordsError(str(error)) from None
-    except SennitError as error:
-        malformed = extension in _RECORDS and isinstance(error, InputError)
-        raise (MalformedRecordsError if malformed else UnreadableError)(str(error)) from None
+    except SecretError:
+        raise
     except Exception as error:  # On damaged files, parsers raise errors of every type.
-        raise UnreadableError(
-            f"damaged, or not a .{extension} file ({type(error).__name__})"
-        ) from error
+        if extension in _RECORDS and isinstance(error, InputError):
+            raise MalformedRecordsError(str(error)) from None
+        damaged = f"damaged, or not a .{extension} file ({type(error).__name__})"
+        reason = str(error) if isinstance(error, SennitError) else damaged
+        real = real_format(data, extension, {*BINARY_FORMATS, *COLLECTIONS})
+        raise UnreadableError(real or reason) from error
 
 
 def _read(
@@ -98,7 +102,10 @@ def _read(
         return [source]
     if extension in CONTAINERS and data.startswith(CONTAINERS[extension]):
         return read_history(data, source_id, options, named) or []
-    if extension in _NO_PROSE:
+    if extension in RECORDINGS:
+        raise UnreadableError("a recording; to transcribe it, save it in a folder that you index")
+    # Most of these extensions are used for text too, and a binary file can pass for some encoding.
+    if extension in _NO_PROSE or (known_as(extension) and b"\0" in data):
         raise UnreadableError(f".{extension} files are not read")
     return _read_decoded(decode(data), source_id, extension, options, named)
 

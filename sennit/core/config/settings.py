@@ -93,6 +93,17 @@ class Extraction(Frozen):
     """In these folders, named as hits name them."""
 
 
+class Speech(Frozen):
+    """Transcribing recordings, which needs the `speech` extra."""
+
+    enabled: bool = True
+    """Whether to transcribe, once the extra is installed."""
+    model: str = "openai/whisper-small"
+    """A Whisper model on Hugging Face, or its folder."""
+    language: str | None = None
+    """A code such as `en`, `zh` or `zh-Hant`. Default: told by ear, each half minute."""
+
+
 class Settings(SearchDefaults):
     preset: Literal["english", "multilingual"] | None = None
     """A pair of local models. Default: what the home was indexed with, else `english`."""
@@ -132,8 +143,9 @@ class Settings(SearchDefaults):
     """The user's zone, such as `Asia/Shanghai`. Default: this machine's."""
     ocr: bool = False
     """Read text in images; needs the `ocr` extra."""
+    speech: Speech = Speech()
     max_file_bytes: int = Field(50_000_000, ge=1)
-    """Larger files are skipped."""
+    """Larger files are found only by their name. Recordings have no such limit."""
     ledger_url: SecretStr | None = None
     """A PostgreSQL URL. Default: SQLite in the home."""
     documents_url: str | None = None

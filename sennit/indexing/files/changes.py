@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sennit.core.errors import InputError
+from sennit.indexing.files.recordings import SUBTITLE_SUFFIXES
 from sennit.indexing.files.walk import RULE_FILES
 
 TICK_SECONDS = 0.1
@@ -106,7 +107,8 @@ def _place(path: Path, folders: Sequence[Path]) -> Path:
     for rules in RULE_FILES:
         if path.as_posix().endswith(f"/{rules}") and path not in folders:
             return path.parents[rules.count("/")]
-    return path
+    # Subtitles decide whether the recording beside them is transcribed.
+    return path.parent if path.suffix.lower() in SUBTITLE_SUFFIXES and path not in folders else path
 
 
 def _few(places: set[Path], folders: Sequence[Path]) -> set[Path]:

@@ -10,10 +10,12 @@ from sqlalchemy import Connection
 from sennit.core.config.settings import Settings
 from sennit.core.errors import NotFoundError
 from sennit.core.ids import digest, digest_bytes
-from sennit.indexing.files import moves
+from sennit.indexing.files import moves, recordings
 from sennit.indexing.files.contents import contents
 from sennit.indexing.files.walk import Found, locate, printable, walk
 from sennit.readers.formats import has_size_limit, may_hold_records
+from sennit.readers.shared.names import split_name
+from sennit.readers.shared.unread import known_as
 from sennit.stores.ledger import files, tombstones
 from sennit.stores.ledger.files import File, Root
 from sennit.stores.ledger.tombstones import FORGOTTEN, ForgottenFiles
@@ -26,6 +28,9 @@ class Seen:
     path: Path
     keeps_text: bool = False
     """It is skipped for a reason that may pass, so what it held before stays."""
+    unlisted: bool = False
+    """It is skipped, and not even its name is indexed: a secret, a link, a forgotten file."""
+    subtitled: bool = False
 
 
 @dataclass(slots=True)
@@ -115,6 +120,10 @@ def refused(seen: Seen, error: OSError) -> Seen:
     return replace(seen, file=file, keeps_text=True)
 
 
+def _forgotten(seen: Seen) -> Seen:
+    return replace(seen, file=replace(seen.file, hash="", skipped=FORGOTTEN), unlisted=True)
+
+
 def _differs(old: File | None, new: File) -> bool:
     if old is None or (old.hash, old.named) != (new.hash, new.named):
         return True
@@ -130,6 +139,8 @@ class _Surveyor:
     forgotten: ForgottenFiles
     given: frozenset[Path]
     old_roots: frozenset[str]
+    subtitles: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
+    """By folder, so that each is listed once."""
 
     def folder(self, path: Path, places: Sequence[Path]) -> None:
         root = self._enclosing(path)
@@ -149,6 +160,9 @@ class _Surveyor:
         if path.exists():
             listed = root.whole and Found(path, relative) in walk(Path(root.path), path)
             self._look(root, Found(path, relative), named=_stays_named(relative, listed))
+            if (seen := self.found.seen[f"{root.name}/{relative}"]).subtitled:
+                for subtitles in self._subtitles(seen.path):
+                    self.file(subtitles)
 
     def pair_moves(self) -> None:
         found = self.found
@@ -189,10 +203,18 @@ class _Surveyor:
         name = f"{root.name}/{found.relative}"
         seen = Seen(File(self.group, name, root.name, "", named, found.skipped), root, found.path)
         if self.forgotten.at(found.path):
-            self.found.seen[name] = replace(seen, file=replace(seen.file, skipped=FORGOTTEN))
+            self.found.seen[name] = _forgotten(seen)
             return
         try:
-            seen = seen if found.skipped else replace(seen, file=self._hashed(seen.file, seen.path))
+            if found.skipped:
+                seen = replace(seen, unlisted=True)
+            elif named and not found.path.is_file():
+                file = replace(seen.file, skipped="not a regular file")
+                seen = replace(seen, file=file, unlisted=True)
+            elif recordings.is_recording(name):
+                seen = self._recording(seen)
+            else:
+                seen = replace(seen, file=self._hashed(seen.file, seen.path))
         except OSError as error:
             seen = refused(seen, error)
         self.found.seen[name] = self._unless_forgotten(seen)
@@ -204,14 +226,24 @@ class _Surveyor:
         if not owner or chosen or seen.file.id in self.found.known:
             return seen
         self.found.returned.append((owner, seen.path, seen.file.content))
-        return replace(seen, file=replace(seen.file, hash="", skipped=FORGOTTEN))
+        return _forgotten(seen)
+
+    def _subtitles(self, recording: Path) -> list[Path]:
+        if (folder := recording.parent) not in self.subtitles:
+            self.subtitles[folder] = recordings.subtitles_in(folder)
+        by_name = self.subtitles[folder]
+        return by_name.get(recording.stem) or by_name.get(recording.name, [])
+
+    def _recording(self, seen: Seen) -> Seen:
+        subtitled = bool(self._subtitles(seen.path))
+        marked = recordings.fingerprint(seen.path, self.settings, subtitled=subtitled)
+        return replace(seen, file=replace(seen.file, hash=marked), subtitled=subtitled)
 
     def _hashed(self, file: File, path: Path) -> File:
         limit = self.settings.max_file_bytes
-        if file.named and not path.is_file():
-            return replace(file, skipped="not a regular file")
         if path.stat().st_size > limit and has_size_limit(file.id, named=file.named):
-            return replace(file, skipped=f"larger than max_file_bytes ({limit:,})")
+            reason = f"larger than max_file_bytes ({limit:,}); raise that setting, or split it"
+            return replace(file, skipped=known_as(split_name(file.id)[1]) or reason)
         file = replace(file, hash=fingerprint(contents(path), path, self.settings))
         return counted(file, files.count_sources(self.db, file)) if shares_ids(file) else file
 

@@ -1,6 +1,7 @@
 """Bringing the ledger in line with files and folders."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +16,7 @@ from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
 from sennit.indexing.files import forgotten
 from sennit.indexing.files.contents import contents
+from sennit.indexing.files.recordings import can_transcribe, is_recording, method, transcripts_for
 from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
@@ -23,9 +25,12 @@ from sennit.indexing.upkeep import expiry
 from sennit.indexing.vectors.workers import ReadJob
 from sennit.readers import ReadOptions
 from sennit.readers.formats import MalformedRecordsError
-from sennit.stores.ledger import files, sources, tombstones
+from sennit.readers.shared.secrets import SecretError
+from sennit.readers.shared.unread import name_only
+from sennit.stores.ledger import files, queue, sources, tombstones, transcripts
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.files import File
+from sennit.stores.ledger.transcripts import Transcript
 
 FILES_PER_COMMIT = 500
 
@@ -35,6 +40,7 @@ class _Reading:
     file: File
     sources: Sequence[Source] = ()
     keeps_text: bool = False
+    transcripts: Sequence[Transcript] = ()
 
 
 def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = ()) -> None:
@@ -65,6 +71,7 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
         run.report.removed += len(left)
     if changed:
         run.progress("Reading", len(changed), len(changed))
+    _queue_recordings(run, group)
 
 
 def read_options(settings: Settings) -> ReadOptions:
@@ -76,13 +83,24 @@ def read_options(settings: Settings) -> ReadOptions:
     )
 
 
+def _queue_recordings(run: Run, group: str) -> None:
+    if not can_transcribe(run.settings):
+        return
+    with run.ledger.read() as db:
+        waiting = set(transcripts.unfinished(db, group, method(run.settings)))
+        waiting -= queue.waiting(db, queue.TRANSCRIBE, group, waiting)
+    if waiting:
+        with run.ledger.write() as db:
+            queue.add(db, queue.TRANSCRIBE, group, waiting)
+
+
 def _count_unchanged(
     db: Connection, found: Survey, changed: Sequence[Seen], report: IndexReport
 ) -> None:
     names = found.seen.keys() - {seen.file.id for seen in changed}
     same = [found.known[name] for name in sorted(names)]
     report.skipped += (Skipped(file.id, file.skipped) for file in same if file.skipped)
-    report.unchanged += files.count_sources(db, *same)
+    report.unchanged += files.count_sources(db, *(file for file in same if not file.skipped))
 
 
 def _read(
@@ -94,9 +112,10 @@ def _read(
     origins = {seen.file.id: moves.get(seen.file.id, seen.file).origin for seen in batch}
     with run.ledger.read() as db:
         parts = tombstones.of_parts(db, origins.values())
+    unread = [seen for seen in batch if not seen.file.skipped]
 
     def jobs() -> Iterator[ReadJob]:
-        for seen in (seen for seen in batch if not seen.file.skipped):
+        for seen in (seen for seen in unread if not is_recording(seen.file.id)):
             try:
                 data, modified = contents(seen.path), seen.path.stat().st_mtime
             except OSError as error:
@@ -120,12 +139,50 @@ def _read(
                 # What the file held before stays as it was.
                 run.fail_later(SennitError(str(error)))
                 continue
-            file = counted(replace(seen.file, skipped=str(error)), 0)
+            file = replace(seen.file, skipped=str(error))
             keeps_text = isinstance(error, MalformedRecordsError)
-            skipped.append(replace(seen, file=file, keeps_text=keeps_text))
+            unlisted = isinstance(error, SecretError)
+            skipped.append(replace(seen, file=file, keeps_text=keeps_text, unlisted=unlisted))
+    for seen in (seen for seen in unread if is_recording(seen.file.id)):
+        try:
+            yield _recording(run, seen)
+        except OSError as error:
+            skipped.append(refused(seen, error))
+        except SennitError as error:
+            skipped.append(replace(seen, file=replace(seen.file, skipped=str(error))))
     for seen in skipped:
         run.report.skipped.append(Skipped(seen.file.id, seen.file.skipped or ""))
-        yield _Reading(seen.file, keeps_text=seen.keeps_text)
+        named = _by_name(run, seen)
+        yield _Reading(counted(seen.file, len(named)), named, seen.keeps_text)
+
+
+def _recording(run: Run, seen: Seen) -> _Reading:
+    """Until it is transcribed, and where subtitles speak for it, it has only its name."""
+    from sennit.readers.recording import read_transcript
+
+    file, modified = seen.file, datetime.fromtimestamp(seen.path.stat().st_mtime, UTC)
+    with run.ledger.read() as db:
+        kept = [] if seen.subtitled else transcripts_for(db, file, seen.path, run.settings)
+    source = read_transcript(
+        next((t.segments for t in kept if t.done), ()), file.id, run.settings.zone
+    )
+    return _Reading(
+        file, [_placed(intake.grouped(source, file.group), seen, modified)], transcripts=kept
+    )
+
+
+def _by_name(run: Run, seen: Seen) -> list[Source]:
+    """A file that is skipped can still be found."""
+    if seen.unlisted:
+        return []
+    if seen.keeps_text:
+        with run.ledger.read() as db:
+            if files.count_sources(db, seen.file):
+                return []
+    with suppress(OSError, InputError):
+        source = intake.grouped(name_only(seen.file.id, run.settings.zone), seen.file.group)
+        return [_placed(source, seen, datetime.fromtimestamp(seen.path.stat().st_mtime, UTC))]
+    return []
 
 
 def _wanted(run: Run, file: File, read: list[Source], gone: set[str] | None) -> list[Source]:
@@ -156,18 +213,26 @@ def _commit(
     moves: Mapping[str, File],
     report: IndexReport,
 ) -> None:
+    uncounted = IndexReport()  # A file that is skipped is reported as that alone.
     for reading in readings:
         if old := moves.get(reading.file.id):
-            _move(db, old, reading, report)
-    incoming = [(source, r.file.origin) for r in readings for source in r.sources]
+            _move(db, old, reading, uncounted if reading.file.skipped else report)
+    incoming = [(s, r.file.origin) for r in readings if not r.file.skipped for s in r.sources]
+    names = [(s, r.file.origin) for r in readings if r.file.skipped for s in r.sources]
     intake.store(db, incoming, report)
-    kept = {(source.group, source.id) for source, _ in incoming}
+    intake.store(db, names, uncounted)
+    kept = {(source.group, source.id) for source, _ in (*incoming, *names)}
     had = sources.from_origins(db, (r.file.origin for r in readings if not r.keeps_text))
     left = [entry for entry in had if (entry.group, entry.id) not in kept]
     log_reviews(db, group, [source for source, _ in incoming], left)
     intake.remove(db, left)
     report.removed += len(left)
     files.put(db, [reading.file for reading in readings])
+    for reading in (reading for reading in readings if is_recording(reading.file.id)):
+        if not reading.keeps_text:
+            transcripts.forget(db, group, [reading.file.id])
+        for transcript in reading.transcripts:
+            transcripts.put(db, group, reading.file.id, transcript)
 
 
 def _move(db: Connection, old_file: File, reading: _Reading, report: IndexReport) -> None:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from sennit.core.errors import NotFoundError, UnreadableError
 from sennit.indexing.files.ignore_rules import IgnoreRule, read_rules
 from sennit.indexing.files.vaults import TEMPLATE_SETTINGS, template_folders
 from sennit.readers.shared.secrets import SECRET_NAME
+from sennit.stores.ledger.files import Root
 
 _IGNORE_FILES = (".gitignore", ".sennitignore")
 _DEPENDENCY_FOLDERS = frozenset({
@@ -89,6 +90,12 @@ def locate(root: Path, relative: str) -> Path | None:
         except (OSError, StopIteration):
             return None
     return path
+
+
+def on_disk(roots: Iterable[Root], file_id: str) -> Path | None:
+    """None if it has gone, or its drive is unplugged."""
+    name, _, relative = file_id.partition("/")
+    return next((locate(Path(root.path), relative) for root in roots if root.name == name), None)
 
 
 def _list(

@@ -14,6 +14,7 @@ from sennit.core.types.reports import IndexReport, Progress, Spending
 from sennit.indexing.files.changes import changes
 from sennit.indexing.files.survey import survey
 from sennit.indexing.files.sync import sync
+from sennit.indexing.media.transcribing import transcribe_next
 from sennit.indexing.run import Depth, Run
 from sennit.indexing.time_slices import TimeSlices
 from sennit.stores.ledger import Ledger, queue
@@ -62,7 +63,7 @@ class Watch:
     report: IndexReport | None = None
     """All that was done since the last one was given out."""
     unread: set[Path] = field(default_factory=set)
-    backlog: list[Depth] = field(default_factory=list)
+    backlog: list[tuple[Callable[[Run], None], Depth]] = field(default_factory=list)
     missing: set[Path] = field(default_factory=set)
     revision: int | None = None
     """The ledger's, when the watch last looked for work that others left undone."""
@@ -128,8 +129,11 @@ class Watch:
         if not self.backlog and self.revision != (revision := ledger.counters()["revision"]):
             self.revision = revision
             with ledger.read() as db:
-                self.backlog = list(_AFTER_KEYWORDS) if queue.sizes(db) else []
-        if self.backlog and self._write(lambda run: None, self.backlog[0]):
+                owed = queue.sizes(db)
+            self.backlog = [(lambda run: None, depth) for depth in _AFTER_KEYWORDS if owed]
+            if queue.TRANSCRIBE in owed:
+                self.backlog.append((transcribe_next, "no_models"))
+        if self.backlog and self._write(*self.backlog[0]):
             del self.backlog[0]
 
     def _write(self, read: Callable[[Run], None], depth: Depth) -> bool:

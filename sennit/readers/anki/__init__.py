@@ -1,6 +1,5 @@
 """Anki decks: a source for each card, with its question as the title, and its reviews."""
 
-import codecs
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -9,7 +8,7 @@ from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.anki.collection import Card, read_cards
 from sennit.readers.anki.templates import render, with_clozes
-from sennit.readers.formats import read_file
+from sennit.readers.html import read_html
 from sennit.readers.shared.decoding import normalize
 from sennit.readers.shared.names import LONGEST_HEADING
 from sennit.readers.shared.options import ReadOptions
@@ -70,7 +69,7 @@ def _lines(html: str, options: ReadOptions) -> list[str]:
     if "<" not in html and "&" not in html:
         return [line] if (line := " ".join(normalize(html).split())) else []
     try:
-        [page] = read_file(codecs.BOM_UTF8 + html.encode(), "card.html", options)
+        page = read_html(html, "card", options)
     except UnreadableError:
         return []
     return [line for block in page.blocks for line in block.text.split("\n")]

@@ -10,6 +10,7 @@ from email.message import Message
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block
 from sennit.readers.formats import read_file
+from sennit.readers.html import read_html
 from sennit.readers.mail import mime
 from sennit.readers.shared.decoding import split_lines
 from sennit.readers.shared.links import IMAGES
@@ -87,8 +88,8 @@ class Parts:
             if part.get_content_type() != "text/html":
                 refuse_keys(text)
                 return text
-            # The mark outranks a <meta> tag, which may name what it was before it was sent.
-            [page] = read_file(codecs.BOM_UTF8 + text.encode(), "body.html", self.options)
+            page = read_html(text, "body", self.options)
+            refuse_keys(page.text)
         except UnreadableError as error:
             self.unread[part.get_content_type()] = str(error)
             return ""

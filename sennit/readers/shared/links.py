@@ -26,6 +26,7 @@ _PAGES = frozenset({
 IMAGES = frozenset({"png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff"})
 RECORDINGS = frozenset({
     "mp4", "mkv", "mov", "webm", "avi", "m4v", "mp3", "m4a", "wav", "flac", "ogg", "opus", "aac",
+    "m4b", "oga", "ogv", "wma", "wmv", "aif", "aiff", "amr", "caf", "flv", "mpg", "mpeg", "3gp",
 })  # fmt: skip
 _MEDIA = IMAGES | RECORDINGS | {"svg", "avif", "heic"}
 

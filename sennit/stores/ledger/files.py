@@ -117,6 +117,12 @@ def put(db: Connection, changed: Sequence[File]) -> None:
     upsert(db, files, [asdict(f) for f in changed], replace=("root", "hash", "named", "skipped"))
 
 
+def mark_skipped(db: Connection, group: str, file: str, reason: str) -> None:
+    db.execute(
+        update(files).where(files.c.group == group, files.c.id == file).values(skipped=reason)
+    )
+
+
 def remove(db: Connection, group: str, ids: Iterable[str]) -> None:
     for part in batches(ids):
         db.execute(delete(files).where(files.c.group == group, files.c.id.in_(part)))

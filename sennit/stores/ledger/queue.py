@@ -35,6 +35,8 @@ LINK = "link"
 """Items are sources: write them to the graph."""
 SWEEP = "sweep"
 """Items are vector keys: drop those that no chunk has any more."""
+TRANSCRIBE = "transcribe"
+"""Items are recordings. Only `index` and `watch` take them up, since one can take hours."""
 EMBED = "embed:"
 """Followed by a model's id. Items are chunks: give them that model's vectors."""
 

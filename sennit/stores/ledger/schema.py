@@ -170,7 +170,33 @@ vectors = Table(
 )
 """By the digest of the embedded text, so that no text is embedded twice."""
 
-KEPT = (spaces, roots, files, tombstones, sources, items, answers, vectors, events, usage, api_keys)
+transcripts = Table(
+    "transcripts",
+    metadata,
+    _key("group"),
+    _key("source"),
+    _key("method"),
+    _text("content"),
+    Column("position", Double, nullable=False),
+    Column("done", Boolean, nullable=False),
+    _text("segments"),
+    Index("transcripts_by_content", "group", "content"),
+)
+
+KEPT = (
+    spaces,
+    roots,
+    files,
+    tombstones,
+    sources,
+    items,
+    answers,
+    transcripts,
+    vectors,
+    events,
+    usage,
+    api_keys,
+)
 """What an export holds, in its order."""
 
 dates = Table(

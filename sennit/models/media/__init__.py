@@ -1,0 +1,1 @@
+"""Models for what is not text: speech and pictures."""
