@@ -34,7 +34,7 @@ _FORMATS = {
     "excalidraw drawio": "a drawing in {} format; export it as PNG",
     "sqlite sqlite3 db mdb accdb": "a database; export its tables as CSV or JSONL",
     "parquet feather npy npz h5 mat pkl sav dta": "data in {} format; export it as CSV or JSONL",
-    "exe dll so dylib elf class jar wasm o": "a compiled program; index its source code",
+    "exe dll so dylib elf class jar wasm o": "a compiled binary; index its source code",
     "ttf otf woff woff2": "a font, which holds no text",
 }
 _CONTAINERS = frozenset({"zip", "sqlite"})

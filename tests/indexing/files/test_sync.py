@@ -255,8 +255,9 @@ def test_files_that_turn_unreadable_are_listed_until_they_mend(memory, folder, m
     reasons = {skipped.source: skipped.reason for skipped in memory.status().skipped}
     assert "Permission denied" in reasons["notes/heron.md"]
     assert "binary" in reasons["notes/otter.md"]
-    assert names(memory) == ["notes/daily/monday.md", "notes/heron.md"]
-    assert counts(memory.index(folder(NOTES), quick=True)) == {"added": 1, "unchanged": 2}
+    assert names(memory) == ["notes/daily/monday.md", "notes/heron.md", "notes/otter.md"]
+    assert (memory.get("notes/otter.md").text) == ""
+    assert counts(memory.index(folder(NOTES), quick=True)) == {"updated": 1, "unchanged": 2}
     assert memory.status().skipped == []
 
 

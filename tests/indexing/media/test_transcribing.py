@@ -114,8 +114,9 @@ def test_a_recording_is_transcribed_once_and_cited_by_time(tmp_path, windows):
     assert "recordings wait" in report.warnings[0]
     assert (tmp_path / "all.jsonl").read_text().count('"table":"transcripts"') == 2
     with Sennit(tmp_path / "home", **options) as memory:
+        windows.clear()
         memory.index(path.parent)
-        assert len(windows) == 6  # The two tries with no model.
+        assert windows == []
         memory.forget("talks")
         memory.export(tmp_path / "none.jsonl")
     assert "harbor" not in (tmp_path / "none.jsonl").read_text()
