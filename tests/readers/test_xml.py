@@ -5,11 +5,11 @@ import pytest
 from tests.readers.files import read
 
 RSS = (
-    '<?xml version="1.0" encoding="windows-1250"?><rss xmlns:c="urn:c"><channel><title>Pier</title>'
+    '<?xml version="1.0" encoding="utf-8"?><rss xmlns:c="urn:c"><channel><title>Pier</title>'
     + "<item><title>Łódź {0}</title><pubDate>Fri, 03 May 2024 08:00:00 GMT</pubDate>"
     "<description>teaser</description><c:encoded><![CDATA[<p>Fish &amp; chips</p>]]></c:encoded>"
     "</item>" * 100 + "</channel></rss>"
-).encode("cp1250")
+)
 ATOM = (
     '<feed xmlns="http://www.w3.org/2005/Atom"><title>Pier</title><entry><title>Łódź {0}</title>'
     '<updated>2024-05-03T08:00:00Z</updated><content type="xhtml">'

@@ -160,15 +160,12 @@ def _recording(run: Run, seen: Seen) -> _Reading:
     """Until it is transcribed, and where subtitles speak for it, it has only its name."""
     from sennit.readers.recording import read_transcript
 
-    file, modified = seen.file, datetime.fromtimestamp(seen.path.stat().st_mtime, UTC)
     with run.ledger.read() as db:
-        kept = [] if seen.subtitled else transcripts_for(db, file, seen.path, run.settings)
-    source = read_transcript(
-        next((t.segments for t in kept if t.done), ()), file.id, run.settings.zone
-    )
-    return _Reading(
-        file, [_placed(intake.grouped(source, file.group), seen, modified)], transcripts=kept
-    )
+        kept = [] if seen.subtitled else transcripts_for(db, seen.file, seen.path, run.settings)
+    segments = next((transcript.segments for transcript in kept if transcript.done), ())
+    source = read_transcript(segments, seen.file.id, run.settings.zone)
+    read = _unopened(run, seen, source)
+    return _Reading(seen.file, read, transcripts=kept if read else ())
 
 
 def _by_name(run: Run, seen: Seen) -> list[Source]:
@@ -180,9 +177,15 @@ def _by_name(run: Run, seen: Seen) -> list[Source]:
             if files.count_sources(db, seen.file):
                 return []
     with suppress(OSError, InputError):
-        source = intake.grouped(name_only(seen.file.id, run.settings.zone), seen.file.group)
-        return [_placed(source, seen, datetime.fromtimestamp(seen.path.stat().st_mtime, UTC))]
+        return _unopened(run, seen, name_only(seen.file.id, run.settings.zone))
     return []
+
+
+def _unopened(run: Run, seen: Seen, source: Source) -> list[Source]:
+    """The source of a file that no worker has read, unless it has expired."""
+    modified = datetime.fromtimestamp(seen.path.stat().st_mtime, UTC)
+    placed = _placed(intake.grouped(source, seen.file.group), seen, modified)
+    return _wanted(run, seen.file, [placed], None)
 
 
 def _wanted(run: Run, file: File, read: list[Source], gone: set[str] | None) -> list[Source]:

@@ -55,3 +55,6 @@ def test_what_cannot_be_read_is_found_by_name_unless_it_is_secret(tmp_path, fold
         (notes / "Harbour_budget.doc").unlink()
         again = memory.index(notes, quick=True)
         assert (again.unchanged, len(again.skipped), memory.status().sources) == (0, 4, 2)
+        memory.forget("notes/long tide tables.txt")
+        memory.index(notes, quick=True)
+        assert memory.status().sources == 1
