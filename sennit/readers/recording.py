@@ -59,7 +59,8 @@ def _samples(container: Any, start: float, rate: int) -> Iterator["Samples"]:
     if start > _RUN_UP_SECONDS:
         with suppress(av.FFmpegError):  # A stream with no index is decoded from its beginning.
             container.seek(origin + int((start - _RUN_UP_SECONDS) * av.time_base))
-    resampler, shape, position = None, None, None
+    resampler: Any = None
+    shape, position = None, None
     for frame in _frames(container):
         if position is None:
             position = round(((frame.time or 0) - origin / av.time_base) * rate)

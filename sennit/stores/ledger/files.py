@@ -119,7 +119,7 @@ def put(db: Connection, changed: Sequence[File]) -> None:
 
 def mark_skipped(db: Connection, group: str, file: str, reason: str) -> None:
     db.execute(
-        update(files).where(files.c.group == group, files.c.id == file).values(skipped=reason)
+        files.update().where(files.c.group == group, files.c.id == file), {"skipped": reason}
     )
 
 
