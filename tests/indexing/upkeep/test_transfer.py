@@ -30,7 +30,7 @@ def export(memory, tmp_path):
 
 
 def test_every_table_is_either_exported_or_rebuilt():
-    rebuilt = {"chunks", "terms", "names", "pending", "counters"}
+    rebuilt = {"chunks", "terms", "names", "pending", "counters", "dates"}
     assert {table.name for table in KEPT} == set(schema.metadata.tables) - rebuilt
 
 
@@ -45,14 +45,15 @@ def test_an_import_carries_all_that_was_paid_for_and_can_be_repeated(hosted, fol
         with old._home.ledger.write() as db:
             secret = keys.add(db, "laptop", None, can_write=True)
             answers.put(db, "default", "notes/jam.md", "other", {"key": "value"})
-        assert all(old.export(file).values())
+        empty = {table for table, count in old.export(file).items() if not count}
+        assert empty <= {"items", "tombstones", "transcripts", "pictures"}  # Tested with their use.
         expected = kept(old.home)
     assert secret.encode() not in gzip.decompress(file.read_bytes())
     assert file.stat().st_mode & 0o077 == 0
     server.requests.clear()
     with Sennit(tmp_path / "new", base_urls=server.base_urls) as new:
         first, again = new.import_(file), new.import_(file)
-        assert (first.added, again.added, again.unchanged) == (4, 0, 4)
+        assert (first.added, again.added, again.unchanged) == (5, 0, 5)
         assert kept(new.home) == expected
         assert new.index(notes).unchanged == 1
         assert server.requests == []
