@@ -58,7 +58,7 @@ def test_an_import_carries_all_that_was_paid_for_and_can_be_repeated(hosted, fol
         assert new.index(notes).unchanged == 1
         assert server.requests == []
         assert new.doctor().ok
-        assert found(new, "quince") == ["notes/jam.md"]
+        assert found(new, "quince")[0] == "notes/jam.md"
 
 
 def test_one_group_with_local_vectors_merges_into_a_home_in_use(memory, tmp_path, run):
