@@ -16,17 +16,26 @@ from sennit.readers.shared.secrets import SecretError, refuse_keys
 from sennit.readers.shared.unread import known_as, real_format
 from sennit.readers.text import read_text
 
+REVISION = 2
+"""Raise it when a reader is corrected: every file is then read again at the next `index`."""
 # Extension to module. Each has a `read_<module>`, and is imported with its library on first use.
 TEXT_FORMATS = {
     **dict.fromkeys(("md", "markdown", "mdx", "mdown", "mkd", "qmd", "rmd"), "markdown"),
     **dict.fromkeys(("html", "htm", "xhtml"), "html"),
     **dict.fromkeys(("csv", "tsv"), "csv"),
     **dict.fromkeys(("srt", "vtt"), "subtitles"),
-    **dict.fromkeys(("xml", "rss", "atom"), "xml"),
     "canvas": "canvas",
     "ipynb": "notebook",
 }
-BINARY_FORMATS = {"pdf": "pdf", "docx": "docx", **dict.fromkeys(IMAGES, "image")}
+BINARY_FORMATS = {
+    **dict.fromkeys(("docx", "docm", "dotx"), "docx"),
+    **dict.fromkeys(("pptx", "pptm", "ppsx", "potx"), "pptx"),
+    **dict.fromkeys(("xlsx", "xlsm", "xltx", "xls", "ods"), "sheets"),
+    **dict.fromkeys(("xml", "rss", "atom"), "xml"),
+    **dict.fromkeys(IMAGES, "image"),
+    "epub": "epub",
+    "pdf": "pdf",
+}
 COLLECTIONS = {
     **dict.fromkeys(("eml", "mbox", "mbx"), "mail"),
     **dict.fromkeys(("apkg", "colpkg", "anki2", "anki21"), "anki"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from markdown_it import MarkdownIt
@@ -11,12 +12,13 @@ from markdown_it.token import Token
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers.shared import links
+from sennit.readers.shared.cells import plain_row
 from sennit.readers.shared.decoding import split_lines
 from sennit.readers.shared.front_matter import split_front_matter, with_properties
 from sennit.readers.shared.markup import without_comments, without_data_urls, without_drawing
 from sennit.readers.shared.names import Outline, document, split_name
 from sennit.readers.shared.options import MAX_DEPTH, ReadOptions
-from sennit.readers.shared.rows import label_row
+from sennit.readers.shared.tables import row_texts
 from sennit.readers.shared.values import unique
 
 _MAX_TOKENS = 300_000
@@ -86,7 +88,11 @@ def markdown_blocks(text: str, max_chars: int, outline: Outline) -> list[Block]:
             outline.enter(int(token.tag[1]), _BLOCK_ID.sub("", label).strip())
         elif kind == "code" and any(prose[start:end]):
             kind = "paragraph"
-        if kind == "table" and end - start > 2 and sum(map(len, shown[start:end])) > max_chars:
+        # The id of a list, a quote or a table stands on a line of its own, after it.
+        alone = _BLOCK_ID.fullmatch(shown[start].strip()) if end - start == 1 else None
+        if alone and blocks and kind == "paragraph":
+            blocks[-1] = replace(blocks[-1], id=alone[1])
+        elif kind == "table" and end - start > 2 and sum(map(len, shown[start:end])) > max_chars:
             blocks += _rows(shown[start:end], start, outline.path)
         else:
             blocks += _blocks(kind, shown[start:end], prose[start:end], start, outline.path)
@@ -136,7 +142,7 @@ def _blocks(
     if kind != "code" and "^" in text:
         ids = _BLOCK_ID.findall(text)
         text = _BLOCK_ID.sub("", text)
-    if not text.strip("#> \t\n"):
+    if not text.strip("#> \t\n").strip():
         return
     text, words = text.rstrip(), links.without_code(words)
     first = start + 1 + len(text) - len(text.lstrip("\n"))
@@ -168,9 +174,10 @@ def _is_local_definition(line: str) -> bool:
 
 
 def _rows(lines: list[str], start: int, headings: tuple[str, ...]) -> Iterator[Block]:
-    header = _cells(lines[0])
-    for number, line in enumerate(lines[2:], start + 3):
-        if text := label_row(header, _cells(line)):
+    header = plain_row(_cells(lines[0]), header=True)
+    texts = row_texts([header, {}, *(plain_row(_cells(line)) for line in lines[2:])])
+    for number, text in enumerate(texts, start + 1):
+        if text:
             words = links.without_code(text)
             yield Block(
                 text,

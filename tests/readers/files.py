@@ -2,6 +2,7 @@
 
 import json
 from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
 
@@ -24,23 +25,48 @@ def texts(source):
     return [block.text for block in source.blocks]
 
 
-def make_pdf(*pages, bookmark=None, trailer=""):
-    """Each page is a list of (height on the page, font size, text)."""
+def saved(document):
+    buffer = BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def make_zip(files):
+    buffer = BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def unzip(data):
+    with ZipFile(BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def make_pdf(*pages, bookmark=None, trailer="", fields=(), page_keys=""):
+    """Each page is a list of (height on the page, font size, text), or its drawing commands."""
+    widgets = " ".join(f"{6 + 2 * len(pages) + n} 0 R" for n in range(len(fields)))
+    form = f"/AcroForm<</Fields[{widgets}]>>" if fields else ""
     kids = " ".join(f"{6 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
-        f"<</Type/Catalog/Pages 2 0 R{'/Outlines 4 0 R' if bookmark else ''}>>",
+        f"<</Type/Catalog/Pages 2 0 R{'/Outlines 4 0 R' if bookmark else ''}{form}>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>",
         "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
         "<</First 5 0 R/Last 5 0 R>>",
         f"<</Title({bookmark})/Parent 4 0 R/Dest[6 0 R/Fit]>>",
     ]
     for n, lines in enumerate(pages):
-        stream = "\n".join(f"BT/F {size} Tf 72 {y} Td({text})Tj ET" for y, size, text in lines)
+        stream = lines
+        if not isinstance(lines, str):
+            stream = "\n".join(f"BT/F {size} Tf 72 {y} Td({text})Tj ET" for y, size, text in lines)
         objects += [
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents {7 + 2 * n} 0 R"
+            f"/Annots[{widgets}]{page_keys}"
             "/Resources<</Font<</F 3 0 R>>>>>>",
             f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
         ]
+    objects += [f"<</Type/Annot/Subtype/Widget{field}>>" for field in fields]
     body = "".join(f"{n} 0 obj\n{text}\nendobj\n" for n, text in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer\n<</Root 1 0 R{trailer}>>\n%%EOF".encode()
 
@@ -57,9 +83,7 @@ def make_docx(edit=None):
         cell.text = text
     if edit:
         edit(document)
-    buffer = BytesIO()
-    document.save(buffer)
-    return buffer.getvalue()
+    return saved(document)
 
 
 def paragraph(block_id, text, **fields):

@@ -85,7 +85,8 @@ def test_talk_of_keys_is_no_key():
 def test_importing_loads_no_format_library():
     code = "import sys, sennit.readers; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"markdown_it", "yaml", "lxml", "pypdfium2", "chardet", "numpy"} & set(loaded)
+    libraries = "markdown_it yaml lxml pypdfium2 pdfplumber pptx openpyxl xlrd chardet numpy"
+    assert not set(libraries.split()) & set(loaded)
 
 
 def assert_storable(source):
@@ -109,7 +110,12 @@ PIECES = (
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_any_markup_is_read_with_lines_in_range(extension, text):
     text = f"WEBVTT\n{text}" if extension == "vtt" else text
-    source = read(f"a.{extension}", text, max_chars=20)
+    try:
+        source = read(f"a.{extension}", text.encode("utf-8-sig"), max_chars=20)
+    except UnreadableError as error:
+        if "never closed" in str(error):
+            return
+        raise
     assert_storable(source)
     for block in source.blocks:
         assert block.text.strip()

@@ -132,3 +132,15 @@ def test_the_name_gives_a_date(name):
 @pytest.mark.parametrize("name", ["1984", "order 20249999", "01-02-2024", "Marketing 2024"])
 def test_other_numbers_in_a_name_give_none(name):
     assert read(f"{name}.md", "x").time is None
+
+
+def test_a_tag_keeps_its_combining_marks():
+    assert read("a.md", "#हिन्दी, #ที่นี่ and #x̄/y.").tags == ("हिन्दी", "ที่นี่", "x̄/y")
+
+
+@pytest.mark.parametrize(
+    "block", ["- a\n- b\n\n", "- a\n- b\n", "> a\n", "|a|b|\n|-|-|\n|1|2|\n\n"]
+)
+def test_an_id_on_its_own_line_names_the_block_before_it(block):
+    found = read("a.md", f"{block}^todo\n\nAfter").blocks
+    assert [(b.text, b.id) for b in found] == [(block.strip(), "todo"), ("After", None)]

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.readers.files import read, texts
 
 
@@ -28,3 +30,35 @@ def test_scrolling_captions_say_each_line_once():
         "00:02.000 --> 00:02.010\nwe ship\n \n\n00:02.010 --> 00:03.000\nwe ship\non Friday\n"
     )
     assert texts(read("a.vtt", vtt)) == ["we ship", "on Friday"]
+
+
+def srt(*cues):
+    timed = (
+        f"{n}\n00:00:{n:02},000 --> 00:00:{n + 1:02},000\n{text}" for n, text in enumerate(cues, 1)
+    )
+    return texts(read("a.srt", "\n\n".join(timed)))
+
+
+def test_scrolling_without_word_timings():
+    assert srt("a", "a", "a\nb", "b", "b\nc") == ["a", "b", "c"]
+    assert srt("a\nb\nc", "b\nc\nd", "c\nd\ne") == ["a\nb\nc", "d", "e"]
+
+
+def test_what_is_really_said_twice_stays():
+    assert srt("No.", "No.", "No.") == ["No.", "No.", "No."]
+
+
+@pytest.mark.parametrize(
+    "said", ["10:30 -> 11:00 lunch", "10:30 --> 11:00", "Plan:\n9:00:00 -> 9:30:00 tea"]
+)
+def test_times_that_are_said_are_no_timing(said):
+    assert srt(said, "Bye") == [said, "Bye"]
+
+
+def test_each_voice_in_a_cue_keeps_its_words():
+    vtt = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ada>Ready?\nNow?</v> <v.loud Bob>Yes</v>\n(door)"
+    assert [(b.speaker, b.text, b.lines) for b in read("a.vtt", vtt).blocks] == [
+        ("Ada", "Ready?\nNow?", (4, 5)),
+        ("Bob", "Yes", (5, 5)),
+        (None, "(door)", (6, 6)),
+    ]

@@ -13,7 +13,7 @@ from sennit.core.ids import digest, digest_bytes
 from sennit.indexing.files import moves, recordings
 from sennit.indexing.files.contents import contents
 from sennit.indexing.files.walk import Found, locate, printable, walk
-from sennit.readers.formats import has_size_limit, may_hold_records
+from sennit.readers.formats import REVISION, has_size_limit, may_hold_records
 from sennit.readers.shared.names import split_name
 from sennit.readers.shared.unread import known_as
 from sennit.stores.ledger import files, tombstones
@@ -106,7 +106,7 @@ def shares_ids(file: File) -> bool:
 
 def fingerprint(data: bytes, path: Path, settings: Settings) -> str:
     """The content, as tools can keep a file's size and time; then all else that reading uses."""
-    reading = (settings.ocr, settings.max_file_bytes, settings.chunking.max_chars)
+    reading = (REVISION, settings.ocr, settings.max_file_bytes, settings.chunking.max_chars)
     return f"{digest_bytes(data)}:{digest(path, *reading, size=4)}"
 
 

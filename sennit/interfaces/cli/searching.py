@@ -90,10 +90,9 @@ def _searcher(cli: Common, within: tuple[str, ...]) -> Iterator[Search]:
 
 
 def _read_queries(file: BinaryIO) -> Iterator[tuple[str, Any]]:
-    data = file.read()
-    for number, line in enumerate(
-        data.decode(json.detect_encoding(data), "replace").split("\n"), 1
-    ):
+    from sennit.readers.shared.decoding import decode
+
+    for number, line in enumerate(decode(file.read()).split("\n"), 1):
         if not line.strip():
             continue
         try:

@@ -4,6 +4,8 @@ Each pattern's repeats exclude its own opening character, so a scan is linear in
 """
 
 import re
+import unicodedata
+from itertools import takewhile
 from urllib.parse import unquote
 
 from sennit.readers.shared.decoding import normalize
@@ -15,13 +17,15 @@ _DESTINATION = r"\((<[^<>\n]*+>|(?:[^()\s]|\([^()\s]*+\))*+)(?: \"([^\"\n]{0,500
 _LINK = re.compile(r"\[([^\[\]\n]*+)\]" + _DESTINATION)
 _IMAGE = re.compile(r"!\[\[([^\[\]\n]+)\]\]|!" + _LINK.pattern)
 _CODE_SPAN = re.compile(r"``[^\n]{1,500}?``|`[^`\n]+`")
-_TAG = re.compile(r"(?<!\S)#([\w/\-\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]+)")
+_TAG = re.compile(r"(?<!\S)#(\S+)")
+_TAG_CHARACTER = re.compile(r"[\w/\-\u200c\u200d\u2600-\u27bf\U0001f300-\U0001faff]")
 _COLOUR = re.compile(r"(?=.*\d)(?:[0-9a-f]{6}|[0-9a-f]{8})", re.IGNORECASE)
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]*:|//|www\.", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.([a-z][a-z0-9]{0,9})$", re.IGNORECASE)
 _PLACEHOLDER_CAPTION = cue(lambda language: language.placeholder_caption, neutral=r"\d+(?:x\d+)?")
 _PAGES = frozenset({
     "md", "markdown", "mdx", "canvas", "txt", "html", "htm", "pdf", "docx", "csv", "tsv", "ipynb",
+    "pptx", "xlsx", "xls", "ods", "epub",
 })  # fmt: skip
 IMAGES = frozenset({"png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff"})
 RECORDINGS = frozenset({
@@ -49,7 +53,8 @@ def find_links(text: str) -> tuple[str, ...]:
 
 
 def find_tags(text: str) -> tuple[str, ...]:
-    tags = (tag.strip("/-") for tag in _TAG.findall(text)) if "#" in text else ()
+    words = _TAG.findall(text) if "#" in text else ()
+    tags = ("".join(takewhile(_is_in_tag, word)).strip("/-") for word in words)
     return unique(tag for tag in tags if not tag.isdigit() and not _COLOUR.fullmatch(tag))
 
 
@@ -108,6 +113,11 @@ def as_shown(text: str) -> str:
     if "[" not in text:
         return text
     return _LINK.sub(r"\1", _WIKILINK.sub(lambda match: match[1].rpartition("|")[2], text))
+
+
+def _is_in_tag(character: str) -> bool:
+    """Hindi and Thai write vowels as combining marks, which `\\w` leaves out."""
+    return bool(_TAG_CHARACTER.match(character)) or unicodedata.category(character)[0] == "M"
 
 
 def _extension(name: str) -> str:

@@ -162,6 +162,33 @@ ENGLISH = Language(
     placeholder_caption=(
         r"(?:pasted )?(?:image|img|screenshot|alt text)[\d _-]*|center|left|right"
     ),
+    column_words=(
+        "account action activity address advantage after age album amount answer artist "
+        "assigned assignee at attribute author back balance before benefit birthday book brand "
+        "by capital category cause chapter city class client code color colour column command "
+        "comment company cons contact content cost count country county course created credit "
+        "currency customer date day deadline debit default definition department desc "
+        "description destination detail disadvantage dish dose due duration duty effect email "
+        "employee end event example family feature fee field file first folder format frequency "
+        "from front full function gender genre given goal grade group habitat height how id "
+        "impact index ingredient input invoice issue item job key kind label language last lead "
+        "length lesson level link location mail maker manager manufacturer material meaning "
+        "measure member message method metric mobile model modified month name nationality no "
+        "note number occupation of option order organisation organization origin outcome output "
+        "owner page parameter part password path payee people per period person phone phrase "
+        "place position postcode price priority problem product project property pros province "
+        "publisher purpose qty quantity quarter question rank rate rating reason recipe ref "
+        "reference region remark required requirement responsible result review risk role room "
+        "route score section setting sex shift site size sku solution source speaker species "
+        "staff stage start state status step street student subject sum summary supplier "
+        "surname symptom tag target task tax teacher team term text ticket time timestamp title "
+        "to tool topic total town translation treatment type unit updated url usage use user "
+        "username value variety vendor venue version website week weight what when where who "
+        "why width word year zip"
+    ),
+    missing_value=r"n/?a|nan|null|none|nil|unknown|tb[acd]",
+    ordinal_suffix="st|nd|rd|th",
+    chapter_number=r"chapter\s+([\w-]{1,20})",
     nothing_found="I found nothing relevant to that.",
     quotes_without_llm="No LLM is set, so these are the best-matching sentences, quoted:",
     quotes_after_llm_failed=(

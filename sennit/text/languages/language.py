@@ -102,6 +102,13 @@ class Language:
     sync_folders: Mapping[str, str] = field(default_factory=dict)
     """By service, what it calls its folder in this language."""
     placeholder_caption: str = ""
+    column_words: str = ""
+    """Those that name a table's columns, and seldom stand in them."""
+    missing_value: str = ""
+    ordinal_suffix: str = ""
+    """Raised after a number, it is no power."""
+    chapter_number: str = ""
+    """At the start of a title. Its one group is the number."""
 
     # What Sennit says
     nothing_found: str = ""

@@ -4,6 +4,7 @@ import pytest
 
 from sennit.core.errors import UnreadableError
 from sennit.readers.shared.decoding import decode
+from tests.readers.files import make_zip
 
 SIMPLIFIED = "我们决定在下周五之前完成证书的更新。\n"
 TRADITIONAL = "我們決定在下週五之前完成證書的更新。\n"
@@ -17,15 +18,22 @@ WESTERN = "Zoë’s café opens at nine – a croissant is €2.\n"
         *((WESTERN, name) for name in ("cp1252", "utf-16-le", "utf-16-be")),
         (TRADITIONAL, "big5"),
         (TRADITIONAL, "gbk"),
+        *(("来週の金曜日までに証明書を更新します。\n", name) for name in ("cp932", "euc-jp")),
+        ("다음 주 금요일까지 인증서를 갱신합니다.\n", "euc-kr"),
+        ("Příští týden obnovíme všechny certifikáty, říká Jiří.\n", "cp1250"),
+        *(
+            ("Мы обновим сертификаты до следующей пятницы.\n", name)
+            for name in ("cp1251", "koi8-r")
+        ),
     ],
 )
 def test_encodings(text, encoding):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
-def test_chinese_that_comes_after_much_english():
-    text = "A line of English.\n" * 20_000 + SIMPLIFIED
-    assert decode(text.encode("gbk"))[-30:] == text[-30:]
+def test_utf8_whose_first_accent_comes_late():
+    text = "A line of English.\n" * 20_000 + WESTERN
+    assert decode(text.encode())[-60:] == text[-60:]
 
 
 def test_accents_are_composed():
@@ -41,9 +49,11 @@ def test_a_stray_nul_does_not_make_it_utf16():
 
 
 def test_terminal_colours_are_dropped():
-    assert decode(b"\x1b[32mpassed\x1b[0m") == "passed"
+    log = "The build went well.\n" * 20
+    assert decode(f"{log}\x1b[32mpassed\x1b[0m".encode()) == f"{log}passed"
 
 
-def test_binary():
+@pytest.mark.parametrize("data", [bytes(range(256)) * 4, make_zip({"a.txt": "hello"})], ids=len)
+def test_binary(data):
     with pytest.raises(UnreadableError, match="binary"):
-        decode(bytes(range(256)) * 4)
+        decode(data)
