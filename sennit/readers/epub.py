@@ -12,7 +12,7 @@ from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.html import parse_html
 from sennit.readers.html.elements import squeeze
-from sennit.readers.html.notation import marks_by_class, spell_out
+from sennit.readers.html.notation import spell_out, styles_by_class
 from sennit.readers.html.page import Page
 from sennit.readers.shared.archives import Archive, resolve
 from sennit.readers.shared.decoding import decode
@@ -77,7 +77,7 @@ def _chapters(archive: Archive, package: Element, path: str) -> list[_Chapter]:
     contents = _contents(archive, present)
     sheets = (name for name, item in present.items() if value(item, "media-type") == "text/css")
     # Only class names are sought there, and they are ASCII.
-    classes = marks_by_class("".join(archive.read(name).decode("latin-1") for name in sheets))
+    classes = styles_by_class("".join(archive.read(name).decode("latin-1") for name in sheets))
     outside = {
         resolve(path, value(reference, "href"))
         for reference in package.iter("{*}reference")

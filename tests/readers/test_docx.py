@@ -82,6 +82,7 @@ def test_a_first_row_is_a_header_only_on_evidence():
     assert table(birds)[0] == "Vogel; Nest"
     assert table(birds, style="Light Grid")[0] == "Vogel: Amsel; Nest: Hecke"
     assert table([("Tea", "3"), ("Cake", "4")], style="Light Grid") == ["Tea; 3", "Cake; 4"]
+    assert table([("Model", "Tern"), ("Built", "2019"), ("Hull", "oak")])[0] == "Model; Tern"
 
 
 def test_a_row_that_starts_late_keeps_its_columns_and_a_deleted_row_is_gone():

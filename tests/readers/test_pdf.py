@@ -65,8 +65,15 @@ ACROSS = [(0, n, 3, n) for n in range(4)]
 
 @pytest.mark.parametrize(
     "lines",
-    [DOWN + ACROSS, DOWN[1:3] + ACROSS[1:3], DOWN + ACROSS[:2] + ACROSS[3:], ACROSS, []],
-    ids=["grid", "no frame", "no rows", "no columns", "none"],
+    [
+        DOWN + ACROSS,
+        DOWN[1:3] + ACROSS[1:3],
+        DOWN + ACROSS[:2] + ACROSS[3:],
+        [*DOWN[::3], (1, 2, 1, 3), (2, 2, 2, 3), *ACROSS],
+        ACROSS,
+        [],
+    ],
+    ids=["grid", "no frame", "no rows", "some columns", "no columns", "none"],
 )
 def test_an_empty_cell_shifts_nothing(lines):
     page = put(72, 730, "Fees") + FEES + rules(*lines) + put(72, 600, "The end.")
@@ -88,6 +95,16 @@ def test_merged_cells_on_a_turned_page():
             "Hall: East; Fee Adult: 5; Fee Child: 2",
             "Hall: East; Fee Adult: 4; Fee Child: 1",
         ]
+
+
+def test_cells_that_wrap_in_a_table_with_no_lines():
+    page = cells(("Hall", "Note", "Fee")) + put(80, 666, "East") + put(80, 654, "wing")
+    page += put(180, 666, "has no") + put(180, 654, "lift") + put(280, 666, "5")
+    page += put(80, 634, "West") + put(280, 634, "7")
+    assert texts(read("a.pdf", make_pdf(page))) == [
+        "Hall: East wing; Note: has no lift; Fee: 5",
+        "Hall: West; Fee: 7",
+    ]
 
 
 def test_a_list_is_no_table():

@@ -60,7 +60,8 @@ class Hit(Plain):
         """The source with its label, page, lines or time, as a citation gives it."""
         source, label = one_line(self.source), one_line(self.label or "")
         if label or self.page:
-            return " ".join(filter(None, (source, label, self.page and f"p.{self.page}")))
+            page = f"p.{self.page}" if self.page else ""
+            return " ".join(filter(None, (source, label, page)))
         if not self.lines:
             return source if self.offset is None else f"{source} at {clock(self.offset)}"
         first, last = self.lines

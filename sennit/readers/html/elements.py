@@ -28,6 +28,8 @@ BREAKS = frozenset({
 })  # fmt: skip
 MARKER = "data-sennit-marker"
 """The attribute in which an item of a list is given its number."""
+STRESSED = "data-sennit-stressed"
+"""The attribute that an element in bold type is given."""
 _HIDING_STYLE = re.compile(r"display: ?none")
 
 

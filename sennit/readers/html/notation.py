@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import _Element as Element
 
-from sennit.readers.html.elements import MARKER, is_unseen
+from sennit.readers.html.elements import MARKER, STRESSED, is_unseen
 from sennit.readers.shared.equations import mathml
 from sennit.readers.shared.inline import APART, LOWERED, RAISED, STRUCK, note_mark
 from sennit.readers.shared.numerals import numeral
@@ -13,6 +13,7 @@ from sennit.readers.shared.xml_parts import local_name, number, value
 _BY_TAG = {"sup": RAISED, "sub": LOWERED, "del": STRUCK, "s": STRUCK, "strike": STRUCK, "rt": "()"}
 _BY_STYLE = {"super": RAISED, "sub": LOWERED, "line-through": STRUCK}
 _STYLE = re.compile(r"(?:vertical-align|text-decoration(?:-line)?) ?: ?(super|sub|line-through)\b")
+_BOLD = re.compile(r"font-weight ?: ?(?:bold|[6-9]00)")
 _CLASS_SELECTOR = re.compile(r"\s*+\w*+\.([\w-]++)\s*+")
 _LIST_STYLE = re.compile(r"list-style(?:-type)? ?: ?(lower|upper)-(alpha|latin|roman)")
 _NOTE_KINDS = re.compile(r"noteref|footnote-?ref")
@@ -21,7 +22,7 @@ _NOTE_NUMBER = re.compile(r"[\[(]?(\w{1,4})[\])]?")
 
 def spell_out(root: Element, linked: dict[str, str]) -> None:
     """`linked` has the classes of the style sheets that lie outside the page."""
-    classes = linked | marks_by_class("".join(sheet.text or "" for sheet in root.iter("style")))
+    classes = linked | styles_by_class("".join(sheet.text or "" for sheet in root.iter("style")))
     for element in list(root.iter("{*}*")):
         tag = element.tag
         if local_name(element) == "math":
@@ -37,23 +38,23 @@ def spell_out(root: Element, linked: dict[str, str]) -> None:
             _wrap(element, marks)
 
 
-def marks_by_class(styles: str) -> dict[str, str]:
+def styles_by_class(sheet: str) -> dict[str, str]:
     """Word processors and books raise text through a class, not through `sup`."""
-    classes = {}
-    for rule in styles.split("}"):
+    classes: dict[str, str] = {}
+    for rule in sheet.split("}"):
         selectors, _, body = rule.rpartition("{")
-        if style := _STYLE.search(body):
-            names = filter(
-                None, map(_CLASS_SELECTOR.fullmatch, selectors.rpartition("/")[2].split(","))
-            )
-            classes |= {name[1]: _BY_STYLE[style[1]] for name in names}
+        if kept := [found[0] for pattern in (_STYLE, _BOLD) if (found := pattern.search(body))]:
+            names = map(_CLASS_SELECTOR.fullmatch, selectors.rpartition("/")[2].split(","))
+            classes |= {name[1]: ";".join(kept) for name in names if name}
     return classes
 
 
 def _styled(element: Element, classes: dict[str, str]) -> str | None:
-    if style := _STYLE.search(element.get("style", "")):
-        return _BY_STYLE[style[1]]
-    return next(filter(None, map(classes.get, element.get("class", "").split())), None)
+    inherited = filter(None, map(classes.get, element.get("class", "").split()))
+    style = ";".join((element.get("style", ""), *inherited))
+    if element.tag in {"b", "strong"} or _BOLD.search(style):
+        element.set(STRESSED, "")
+    return _BY_STYLE[found[1]] if (found := _STYLE.search(style)) else None
 
 
 def _wrap(element: Element, marks: str) -> None:

@@ -1,17 +1,15 @@
 """A page's tables, in the form that all readers share."""
 
-import re
 from collections import Counter
 
 from lxml.etree import _Element as Element
 
-from sennit.readers.html.elements import HEADINGS, is_unseen, text_of
+from sennit.readers.html.elements import HEADINGS, STRESSED, is_unseen, text_of
 from sennit.readers.shared.cells import Span, cell, lay_out
 from sennit.readers.shared.tables import row_texts
 from sennit.readers.shared.xml_parts import number
 
 _MAX_COLSPAN = 100
-_BOLD = re.compile(r"font-weight ?: ?(?:bold|[6-9]00)")
 
 
 def is_data(table: Element) -> bool:
@@ -48,12 +46,7 @@ def _span(element: Element, row: Element, rows_left: int) -> Span:
     header = element.tag == "th" or (group is not None and group.tag == "thead")
     # Some pages set their totals in `th`, for the bold type.
     header = header and (group is None or group.tag != "tfoot")
-    bold = (
-        e
-        for e in element.iter("{*}*")
-        if e.tag in {"b", "strong"} or _BOLD.search(e.get("style", ""))
-    )
-    first = next(bold, None)
+    first = next((e for e in element.iter("{*}*") if e.get(STRESSED) is not None), None)
     stressed = first is not None and text_of(first) == text
     down = min(number(element, "rowspan", 1) or rows_left, rows_left)
     across = min(number(element, "colspan", 1) or 1, _MAX_COLSPAN)

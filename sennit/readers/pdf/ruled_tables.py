@@ -1,18 +1,18 @@
 """Tables whose cells are drawn. A missing line merges the cells on its two sides."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, product
+from itertools import groupby, pairwise, product
 
 import pypdfium2 as pdfium
 
 from sennit.readers.pdf.rules import grids
-from sennit.readers.pdf.words import Box, Line, PageText, Table, Word
+from sennit.readers.pdf.words import Box, Line, PageText, Table, Word, parts_of
 from sennit.readers.shared.cells import Row
 
 _MAX_CELL_WORDS = 250
 """More is a frame around running text."""
-_MAX_BANDS, _MAX_VALUE_WORDS = 3, 4
 _Places = dict[tuple[int, int], Box]
 
 
@@ -23,6 +23,8 @@ def ruled_tables(lines: list[Line], page: pdfium.PdfPage, text: PageText) -> lis
     for boxes in sorted(grids(page, text) if lines else (), key=_area):
         free = [[word for word in line if word not in owners] for line in lines]
         places, held = _fill(boxes, free)
+        if (divided := _divided(boxes, held)) != boxes:
+            places, held = _fill(divided, free)
         words = [[word for line in inside for word in line] for inside in held.values()]
         table = Table(list(_rows(places, held, text)))
         is_grid = sum(len(set(row.values())) > 1 for row in table.rows) > 1
@@ -69,34 +71,48 @@ def _fill(boxes: Sequence[Box], lines: Sequence[Line]) -> tuple[_Places, dict[Bo
     return dict(sorted(places.items())), held
 
 
+def _divided(boxes: Sequence[Box], held: dict[Box, list[Line]]) -> list[Box]:
+    """Some styles draw no lines within a row, though its text keeps to the others' columns."""
+    xs = sorted({x for box in boxes for x in box[::2]})
+    divided = []
+    for box in boxes:
+        parts = parts_of(held[box][0]) if box in held else []
+        ends = [(bisect_left(xs, part[0].left), bisect_left(xs, part[-1].right)) for part in parts]
+        if len(set(ends)) > 1 and all(first == last for first, last in ends):
+            inner = pairwise(x for x in xs if box[0] <= x <= box[2])
+            divided += [(left, box[1], right, box[3]) for left, right in inner]
+        else:
+            divided.append(box)
+    return divided
+
+
 def _rows(places: _Places, held: dict[Box, list[Line]], text: PageText) -> Iterator[Row]:
     cells = {box: text.cell(lines) for box, lines in held.items()}
     bands = [
         {column: box for (_, column), box in band if box in held and cells[box].text}
         for _, band in groupby(places.items(), key=lambda item: item[0][0])
     ]
-    bands = list(filter(None, bands))
-    for number, band in enumerate(bands):
-        stacks = {column: held[box] for column, box in band.items()}
-        if (number or len(bands) == 1) and len(bands) <= _MAX_BANDS and _holds_rows(stacks):
-            yield from _unstacked(stacks, text)
-        else:
-            yield {column: cells[box] for column, box in band.items()}
+    spanned = Counter(box for band in bands for box in set(band.values()))
+    for band in filter(None, bands):
+        for own in _stacked({box: held[box] for box in band.values() if spanned[box] == 1}):
+            found = {box: text.cell(lines) for box, lines in own.items()}
+            row = (
+                (n, found.get(box) if spanned[box] == 1 else cells[box]) for n, box in band.items()
+            )
+            yield {column: cell for column, cell in row if cell and cell.text}
 
 
-def _holds_rows(stacks: dict[int, list[Line]]) -> bool:
-    """Some tables rule only their columns and header. Short lines side by side are then rows."""
-    short = all(len(line) <= _MAX_VALUE_WORDS for lines in stacks.values() for line in lines)
-    return short and sum(len(lines) > 1 for lines in stacks.values()) > 1
-
-
-def _unstacked(stacks: dict[int, list[Line]], text: PageText) -> Iterator[Row]:
-    placed = [(column, line) for column, lines in stacks.items() for line in lines]
-    rows: list[dict[int, list[Line]]] = []
-    floor = float("inf")
-    for column, line in sorted(placed, key=lambda pair: -pair[1][0].middle[1]):
-        if line[0].middle[1] < floor:
+def _stacked(held: dict[Box, list[Line]]) -> list[dict[Box, list[Line]]]:
+    """Some tables have no lines between their rows. Programs write a row a cell at a time, so text
+    that comes back to a cell starts another row."""
+    written = [(box, line) for box, lines in held.items() for line in lines]
+    if any(word.index < 0 for _, line in written for word in line):
+        return [held]  # What was filled into a form has no place in that order.
+    rows: list[dict[Box, list[Line]]] = [{}]
+    last = None
+    for box, line in sorted(written, key=lambda pair: pair[1][0].index):
+        if box != last and box in rows[-1]:
             rows.append({})
-            floor = line[0].bottom
-        rows[-1].setdefault(column, []).append(line)
-    return ({column: text.cell(row[column]) for column in sorted(row)} for row in rows)
+        rows[-1].setdefault(box, []).append(line)
+        last = box
+    return rows

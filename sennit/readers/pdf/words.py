@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -21,9 +22,11 @@ _LOOKALIKE = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]")
 _HYPHENATION = re.compile("[\x02\xad\ufffe]")
 _WRAPPED_CHINESE = re.compile("(?<=[\u4e00-\u9fff，、])\n(?=[\u4e00-\u9fff])")
 _BOLD = re.compile(rb"bold|black|heavy|cmbx|medi\b", re.IGNORECASE)
+_SYMBOL_BULLET = "\uf0b7"
 _HYPHEN = 2
 # As shares of the height of a line's ordinary letters.
-_WORD_GAP, _SCRIPT_HEIGHT, _RAISED, _LOWERED, _MAX_SHIFT = 0.5, 0.92, 0.15, 0.06, 0.7
+_WORD_GAP, _COLUMN_GAP, _SCRIPT_HEIGHT = 0.5, 0.8, 0.92
+_RAISED, _LOWERED, _MAX_SHIFT = 0.15, 0.06, 0.7
 
 
 @dataclass(slots=True, eq=False)
@@ -118,6 +121,16 @@ def _follows(glyph: Word, last: Word, base: Word) -> bool:
     return is_next and glyph.bottom < base.top and base.bottom < glyph.top
 
 
+def parts_of(line: Line) -> list[Line]:
+    """Cut where a gap is wide enough to lie between columns."""
+    parts = [[line[0]]]
+    for before, word in pairwise(line):
+        if word.left - before.right > _COLUMN_GAP * before.height:
+            parts.append([])
+        parts[-1].append(word)
+    return parts
+
+
 def joined(lines: Iterable[Line]) -> str:
     text = "\n".join(" ".join(word.text for word in line) for line in lines)
     return _WRAPPED_CHINESE.sub("", plain(settle(text)))
@@ -127,4 +140,4 @@ def plain(text: str) -> str:
     # PDFium gives a character outside the basic plane as two halves.
     text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
     text = _LOOKALIKE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return normalize(_HYPHENATION.sub("", text)).strip()
+    return normalize(_HYPHENATION.sub("", text).replace(_SYMBOL_BULLET, "•")).strip()

@@ -29,8 +29,8 @@ def office_math(element: Element) -> str:
         found = element.find(f"{{*}}{name}Pr/{{*}}{key}")
         return default if found is None else value(found)
 
-    text = _office_structure(name, parts, setting)
-    return "".join(text for _, text in inner) if text is None else f"{APART}{text}{APART}"
+    whole = _office_structure(name, parts, setting)
+    return "".join(text for _, text in inner) if whole is None else f"{APART}{whole}{APART}"
 
 
 def _office_structure(

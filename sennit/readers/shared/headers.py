@@ -72,7 +72,12 @@ def find_header(rows: Sequence[Row], hint: int = 0) -> range | None:
         columns = sample(rows, header)
         if not columns.values:
             break
-        score, hint = hint + _score([rows[n] for n in header], rows[header.stop], columns), 0
+        # Two columns are as often fields and their values, whatever a default setting says.
+        hint = 0 if hint < _ENOUGH and len(columns.values) < 3 else hint
+        score, hint = (
+            hint + _score([rows[n] for n in header], rows[header.stop : header.stop + 2], columns),
+            0,
+        )
         if score > most:
             # A row of units has nothing under the first column's name.
             adds = best and best.stop == start and row.keys() < rows[start - 1].keys()
@@ -113,7 +118,9 @@ def _depth(rows: Sequence[Row]) -> int:
     """A header goes on while a row divides the groups of the one above, or is stressed like it."""
     depth = 1
     for upper, lower, below in zip(rows, rows[1:], rows[2:], strict=False):
+        # Every other row of data may be shaded too, but it has figures where the next has.
         alike = _is_stressed(upper) and _is_stressed(lower) and not _is_stressed(below)
+        alike = alike and not Columns([below]).admit(lower)
         if has_numbers(lower) or not (alike or _divides(spread(upper, lower), lower)):
             break
         depth += 1
@@ -130,19 +137,19 @@ def _divides(upper: Row, lower: Row) -> bool:
     return divided
 
 
-def _score(header: Sequence[Row], below: Row, columns: Columns) -> int:
+def _score(header: Sequence[Row], below: Sequence[Row], columns: Columns) -> int:
     top = {column: cell.text for row in header for column, cell in row.items()}
     first = min(*top, *columns.values)
     periods = set(_periods(top, columns))
     score = -_ENOUGH * len(columns.full - top.keys() - {first})
     for column in top.keys() & columns.values.keys():
         # A line of the preamble differs from the data too, but the data does not follow it.
-        follows = column not in below or columns.admits(column, below[column].text)
+        follows = column not in below[0] or columns.admits(column, below[0][column].text)
         if column in periods:
             score += 1
         else:
             score += _vote(top[column], column, columns, leads=column == first, follows=follows)
-    stands_out = all(map(_is_stressed, header)) and not _is_stressed(below)
+    stands_out = all(map(_is_stressed, header)) and not all(map(_is_stressed, below))
     return score + _ENOUGH * (stands_out + (len(header) > 1)) + (first not in top)
 
 

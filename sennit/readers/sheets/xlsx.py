@@ -76,7 +76,7 @@ def _text(value: Any, code: str, epoch: Any) -> str:
         return _ESCAPED_CONTROL.sub(" ", value)
     if isinstance(value, bool):
         return str(value).upper()
-    number = value if isinstance(value, int | float) else to_excel(value, epoch)
+    number = value if isinstance(value, int | float) else to_excel(value, epoch)  # type: ignore[no-untyped-call]
     return shown(number, code, from_1904=epoch == CALENDAR_MAC_1904)
 
 

@@ -98,6 +98,16 @@ def test_after_a_gap_a_table_goes_on_or_another_begins():
     assert rows(table)[3:] == ["Date: 2024-05-06; Amount: 6", "Name: Ada; Age: 30", "By Bob"]
 
 
+def test_a_shaded_band_is_no_second_header_row():
+    lines = ["Vogel Nest", "Amsel Hecke", "Meise Kasten", "Fink Baum"]
+    shaded = [
+        dict(enumerate(cell(word, stressed=n != 2) for word in line.split()))
+        for n, line in enumerate(lines)
+    ]
+    assert not any("Vogel Amsel" in text for text in row_texts(shaded))
+    assert row_texts(shaded)[2] == "Vogel: Meise; Nest: Kasten"
+
+
 def test_a_cell_that_claims_millions_of_places_is_refused():
     with pytest.raises(UnreadableError, match="merged cells"):
         lay_out([[(cell("x"), 5000, 100)] * 50, *[[]] * 5000])
