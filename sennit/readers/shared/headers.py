@@ -157,7 +157,9 @@ def _vote(top: str, column: int, columns: Columns, *, leads: bool, follows: bool
     values, usual, shape = columns.values[column], columns.shapes[column], _shape(top)
     # Names down the first column make it a list of fields, whose first is no header.
     names = sum(_is_name(text) or text.endswith((":", "：")) for text in values) if leads else 0
-    if shape in _FIGURES | {"address"} or top in values:
+    if shape in _FIGURES | {"address"}:
+        return -2 * _ENOUGH
+    if top in values:
         return -_ENOUGH
     if not shape:
         return 0
