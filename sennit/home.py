@@ -16,6 +16,8 @@ from sennit.indexing.run import GRAPH_FOLDER, Run
 from sennit.indexing.upkeep.expiry import find_withheld
 from sennit.indexing.vectors.vector_sets import VectorSets
 from sennit.models.chosen import Models
+from sennit.models.objects import LangChainModel, take_objects
+from sennit.models.opening import check_names
 from sennit.models.tokens import TokenCounter
 from sennit.stores.behavior import BehaviorStore
 from sennit.stores.catalog import Catalog
@@ -32,7 +34,10 @@ CACHED_RESULTS = 256
 
 
 class Home:
-    def __init__(self, path: Path, settings: Settings) -> None:
+    def __init__(
+        self, path: Path, settings: Settings, objects: Mapping[str, LangChainModel]
+    ) -> None:
+        check_names(settings, objects)
         self.path = path
         self.settings = settings
         self.zone = settings.zone
@@ -51,7 +56,7 @@ class Home:
         self.results: Cache[bytes] = Cache(CACHED_RESULTS)
         """Pickled, so that a caller who changes a result does not change the next one."""
         self.catalog = Catalog(self.ledger)
-        self.models = Models(settings, self.meter, lambda: self.vector_sets.default().name)
+        self.models = Models(settings, self.meter, lambda: self.vector_sets.default().name, objects)
         self.withheld: frozenset[tuple[str, str]] = frozenset()
         """As of the last `refresh`; see `Scope`."""
         self._next_expiry = 0.0
@@ -68,6 +73,7 @@ class Home:
                 with self.ledger.read() as db:
                     before, self._spaces = self._spaces, spaces.load(db)
                     self.withheld, self._next_expiry = find_withheld(db, self.settings)
+                    self.models.keep_to(spaces.load_commits(db))
                 rebuilt = counters["generation"] != self._counters.get("generation")
                 if rebuilt or before != self._spaces:
                     self.documents.reset()
@@ -104,10 +110,12 @@ _opening = threading.Lock()
 
 def open_home(path: str | os.PathLike[str] | None, arguments: Mapping[str, Any]) -> Home:
     folder = find_home(path)
+    arguments, objects = take_objects(arguments)
     settings = gather(folder, Settings, arguments)
     with _opening:
-        same = (h for h in _open.values() if (h.path, h.settings) == (folder, settings))
-        home = (next(same, None) if folder.exists() else None) or Home(folder, settings)
+        wanted = (folder, settings, objects)
+        same = (h for h in _open.values() if (h.path, h.settings, h.models.objects) == wanted)
+        home = (next(same, None) if folder.exists() else None) or Home(*wanted)
         _open[folder, id(home)] = home
         home._users += 1
         return home

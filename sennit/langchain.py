@@ -7,11 +7,19 @@ from sennit.interfaces.langchain.retriever import SennitRetriever
 from sennit.interfaces.langchain.store import SennitStore
 from sennit.interfaces.langchain.threads import thread_records
 from sennit.interfaces.langchain.tool import SennitTool
+from sennit.models.objects import LangChainModel
 
 if TYPE_CHECKING:
     from sennit.interfaces.langchain.middleware import SennitMiddleware
 
-__all__ = ["SennitMiddleware", "SennitRetriever", "SennitStore", "SennitTool", "thread_records"]
+__all__ = [
+    "LangChainModel",
+    "SennitMiddleware",
+    "SennitRetriever",
+    "SennitStore",
+    "SennitTool",
+    "thread_records",
+]
 
 
 def __getattr__(name: str) -> object:

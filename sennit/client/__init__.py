@@ -17,6 +17,7 @@ class Sennit(Answering, Browsing, Correcting, Evaluating, Items, Learning, Servi
             memory.index("notes/")
             print(memory.search("why did we pick Fastlane?").context)
 
-    Keyword arguments are settings. Every method has an async twin: `aindex`, `asearch`, ...
+    Keyword arguments are settings; `llm`, `embedder` and `reranker` also take LangChain's objects.
+    Every method has an async twin: `aindex`, `asearch`, ...
     One object may be shared by threads and tasks.
     """

@@ -62,6 +62,7 @@ class Upkeep(Base):
         with self._writer(progress) as run:
             # Ahead of the graph, whose first step would give an empty home the default model.
             transfer.load(run, Path(path).expanduser())
+            self._home.refresh()  # The export may say which commit of its embedder to use.
             index(run, lambda run: None, "quick" if quick else "full")
         return run.report
 

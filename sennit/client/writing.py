@@ -30,6 +30,7 @@ from sennit.indexing.media.transcribing import is_waiting, transcribe_next
 from sennit.indexing.run import Run
 from sennit.indexing.vectors import embedding
 from sennit.indexing.vectors.ray_workers import ray_workers
+from sennit.models.objects import as_object
 from sennit.readers.records import read_record
 from sennit.stores.ledger.sources import ADDED
 
@@ -152,7 +153,7 @@ class Writing(Base):
 
     def migrate(
         self,
-        embedder: str,
+        embedder: Any,
         *,
         switch: bool = True,
         drop_old: bool = False,
@@ -161,7 +162,10 @@ class Writing(Base):
         """Build another model's vectors while the present ones serve, then make them the default.
 
         It resumes if interrupted. The old set stays, and is kept up to date, unless `drop_old`.
+        `embedder` is a name, or LangChain's embeddings.
         """
+        if not isinstance(embedder, str):
+            embedder = self._home.models.adopt(as_object(embedder, "embedder"))
         with self._writer(progress) as run:
             embedding.begin_migration(run, embedder)
             index(run, lambda run: None)

@@ -29,6 +29,7 @@ def separate_home(home: Home, corpus: Path) -> tuple[Path, dict[str, Any]]:
     embedder = home.vector_sets.wanted or home.vector_sets.default().name
     key = digest(corpus, embedder, home.settings.chunking, home.settings.llm, size=4)
     settings = home.settings.model_dump(exclude_unset=True) | dict.fromkeys(_OWN_DATA, "")
+    settings["models"] = list(home.models.objects.values())
     folder = home.path / "eval" / f"{corpus.parent.name}-{key}"
     return folder, settings | {"group": DEFAULT_GROUP, "embedder": embedder}
 

@@ -1,10 +1,12 @@
 """The models that a home's settings choose. Each is opened on first use."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from sennit.core.cache import Cache
-from sennit.core.config.settings import PRESETS, Settings
+from sennit.core.config.settings import LOCAL, PRESETS, Settings
+from sennit.models.commits import kept_to
+from sennit.models.objects import LangChainModel
 from sennit.models.opening import open_chat, open_embedder, open_reranker
 from sennit.models.options import ModelOptions
 from sennit.models.protocols import ChatModel, Embedder, Meter, Reranker, Vectors
@@ -14,26 +16,60 @@ CACHED_QUERY_VECTORS = 2048
 
 
 class Models:
-    def __init__(self, settings: Settings, meter: Meter, in_use: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        meter: Meter,
+        in_use: Callable[[], str],
+        objects: Mapping[str, LangChainModel] | None = None,
+    ) -> None:
         """`in_use` names the embedder of the home's default vector set."""
         self.settings = settings
+        self.objects: dict[str, LangChainModel] = {}
+        self._prices = dict(settings.prices)
+        self._local = {name for name, place in settings.model_regions.items() if place == LOCAL}
         self.options = ModelOptions(
             meter=meter,
+            capped=settings.spending_cap is not None,
             quantize=settings.quantize,
             timeout=settings.model_timeout,
             retries=settings.model_retries,
             base_urls=settings.base_urls,
-            prices=settings.prices,
+            prices=self._prices,
+            local=self._local,
+            objects=self.objects,
+            tracing=settings.tracing,
         )
         self.query_vectors: Cache[Vectors] = Cache(CACHED_QUERY_VECTORS)
         self._in_use = in_use
+        self._commits: Mapping[str, str] = {}
         self._embedders: dict[str, Embedder] = {}
         self._rerankers: dict[str, Reranker] = {}
+        for given in (objects or {}).values():
+            self.adopt(given)
+
+    def adopt(self, given: LangChainModel) -> str:
+        """Make an object known by its name, which is returned."""
+        name = given.id
+        self.objects[name] = given
+        if given.price:
+            self._prices[name] = given.price
+        if given.local:
+            self._local.add(name)
+        return name
+
+    def keep_to(self, commits: Mapping[str, str]) -> None:
+        """By embedder's id: the commit of the Hub that made the home's vectors."""
+        if commits != self._commits:
+            self._commits, self._embedders = commits, {}
+            self.query_vectors.clear()
 
     def embedder(self, name: str) -> Embedder:
-        if name not in self._embedders:
-            self._embedders[name] = open_embedder(name, self.options)
-        return self._embedders[name]
+        embedders = self._embedders
+        if name not in embedders:
+            opened = open_embedder(name, self.options)
+            embedders[name] = kept_to(self._commits.get(opened.id), name, opened, self.options)
+        return embedders[name]
 
     def query_vector(self, name: str, text: str) -> Vectors:
         """One embedding of a query serves every store."""

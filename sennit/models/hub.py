@@ -13,7 +13,19 @@ from typing import Any
 
 from sennit.core.errors import ModelError
 
-REPO_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+REPO_ID = re.compile(r"(?P<repo>(\w[\w.-]*/)?\w[\w.-]*)(@(?P<commit>[0-9a-f]{40}))?", re.ASCII)
+PINNED = {
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
+    "openai-community/gpt2": "607a30d783dfa663caf39e06633721c8d4cfcd7e",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
+}
+"""The default models' commits: those that were measured."""
 HUB_TIMEOUT = 10
 MODEL_SUFFIXES = (".json", ".safetensors", ".onnx", ".onnx_data", ".bin")
 SAMPLES_PER_FILE = 64
@@ -33,15 +45,22 @@ class Repo:
         if file not in self.files:
             raise ModelError(f"{self.name} has no {file}. Check the model's name.")
         path = self.folder / file
-        if path.is_file() or not self.on_hub:
+        if not self.on_hub:
             return path
-        with _hub(self.name) as hub:
-            # This fails at once without a network, where the download would retry for 23 seconds.
-            hub.model_info(self.name, timeout=HUB_TIMEOUT)
-            cache = _hub_cache()
-            return Path(
-                hub.hf_hub_download(self.name, file, revision=self.revision, cache_dir=cache)
-            )
+        if not path.is_file():
+            with _hub(self.name) as hub:
+                # This fails at once with no network, where the download would retry for 23 seconds.
+                hub.model_info(self.name, timeout=HUB_TIMEOUT)
+                cache = _hub_cache()
+                path = Path(
+                    hub.hf_hub_download(self.name, file, revision=self.revision, cache_dir=cache)
+                )
+        # `hf cache prune` deletes a commit that no ref names, and a download by commit writes none.
+        reference = _root(self.name) / "refs" / f"sennit-{self.revision}"
+        if not reference.is_file():
+            with suppress(OSError):
+                write_atomically(reference, self.revision.encode())
+        return path
 
     def read_json(self, file: str) -> Any:
         """An empty mapping where there is no such file."""
@@ -55,18 +74,32 @@ class Repo:
 
 
 def open_repo(name: str) -> Repo:
-    """List a model's files. A Hub model stays at the commit at which it was first listed."""
+    """List a model's files. A Hub model is at the commit that follows `@` in its name, else at its
+    pinned one, else at the one at which this machine first listed it."""
     if folder := local_folder(name):
         return Repo(name, fingerprint(folder), _files_in(folder), folder, on_hub=False)
-    if not REPO_ID.fullmatch(name):
-        raise ModelError(f"No model at {name!r}. Name a folder, or a Hugging Face 'owner/model'.")
-    root = _hub_cache() / f"models--{name.replace('/', '--')}"
-    listing = root / "sennit-files.json"
-    try:
-        revision, files = json.loads(listing.read_bytes())
-    except (OSError, ValueError):
-        revision, files = _list(name, root, listing)
-    return Repo(name, revision, frozenset(files), root / "snapshots" / revision)
+    if not (match := REPO_ID.fullmatch(name)):
+        raise ModelError(
+            f"No model at {name!r}. Name a folder, or a Hugging Face 'owner/model', "
+            "which may end in '@' and a full commit."
+        )
+    repo = match["repo"]
+    commit = match["commit"] or PINNED.get(repo)
+    revision, files = _listed(repo, commit) or _list(repo, commit)
+    return Repo(repo, revision, files, _root(repo) / "snapshots" / revision)
+
+
+def floating_repo(name: str) -> str | None:
+    """The repository, if this is the name of a Hub model and gives no commit."""
+    name = name.removeprefix("torch:")
+    match = None if local_folder(name) else REPO_ID.fullmatch(name)
+    return name if match and not match["commit"] else None
+
+
+def first_listed(repo: str) -> str | None:
+    """The commit that this machine took for the repository's latest."""
+    listed = _listed(repo, None)
+    return listed[0] if listed else None
 
 
 def local_folder(name: str) -> Path | None:
@@ -107,21 +140,38 @@ def silence_hub_telemetry() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
-def _list(name: str, root: Path, listing: Path) -> tuple[str, frozenset[str]]:
+def _root(repo: str) -> Path:
+    return _hub_cache() / f"models--{repo.replace('/', '--')}"
+
+
+def _listing(repo: str, commit: str | None) -> Path:
+    return _root(repo) / (f"sennit-files-{commit}.json" if commit else "sennit-files.json")
+
+
+def _listed(repo: str, commit: str | None) -> tuple[str, frozenset[str]] | None:
+    for listing in (_listing(repo, commit), _listing(repo, None)):
+        with suppress(OSError, ValueError):
+            revision, files = json.loads(listing.read_bytes())
+            if commit in (None, revision):
+                return revision, frozenset(files)
+    return None
+
+
+def _list(repo: str, commit: str | None) -> tuple[str, frozenset[str]]:
     try:
-        with _hub(name) as hub:
-            info = hub.model_info(name, timeout=HUB_TIMEOUT)
+        with _hub(f"{repo}@{commit}" if commit else repo) as hub:
+            info = hub.model_info(repo, revision=commit, timeout=HUB_TIMEOUT)
     except ModelError:
         # Another program may have filled the Hub's cache before the network went away.
-        reference = root / "refs" / "main"
-        if not reference.is_file():
+        main = _root(repo) / "refs" / "main"
+        revision = commit or (main.read_text().strip() if main.is_file() else None)
+        if not revision or not (files := _files_in(_root(repo) / "snapshots" / revision)):
             raise
-        revision = reference.read_text().strip()
-        return revision, _files_in(root / "snapshots" / revision)
-    files = [sibling.rfilename for sibling in info.siblings]
+        return revision, files
+    revision, names = commit or info.sha, [sibling.rfilename for sibling in info.siblings]
     with suppress(OSError):  # A read-only cache may still hold every file.
-        write_atomically(listing, json.dumps([info.sha, files]).encode())
-    return info.sha, frozenset(files)
+        write_atomically(_listing(repo, commit), json.dumps([revision, names]).encode())
+    return revision, frozenset(names)
 
 
 @contextmanager

@@ -63,6 +63,7 @@ class Prompt:
     prefix: str = ""
     """Long text that many prompts share, sent ahead of the first message and cached if possible."""
     max_tokens: int = 1024
+    """For the answer alone. A model that thinks is given room for that too."""
 
 
 class ChatModel(Protocol):

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from sennit.core.config.settings import GroupSettings, Settings
+from sennit.core.config.settings import LOCAL, GroupSettings, Settings
 from sennit.core.errors import ModelError
-from sennit.models.hosted.account import KEYLESS
-from sennit.models.options import is_hosted, split_name
+from sennit.models.options import SELF_HOSTED, destination, is_hosted
 
 AUTO = "auto"
 
@@ -20,15 +19,17 @@ def regional_embedders(settings: Settings, group: str) -> list[str]:
 def may_send(settings: Settings, groups: Iterable[str], model: str) -> bool:
     """Whether a chat model or a reranker may read these groups' text and queries.
 
-    A pinned group allows this machine and the providers of its regions' embedders. With `auto`
-    among its fallbacks it also allows whatever the home uses.
+    A pinned group allows this machine, the models that are said to run in its regions, and the
+    providers of those regions' embedders. With `auto` among its fallbacks it also allows whatever
+    the home uses.
     """
-    provider = split_name(model)[0]
-    if not is_hosted(model) or (provider in KEYLESS and provider not in settings.base_urls):
+    server, region = destination(model), settings.model_regions.get(model)
+    at_default_address = server in SELF_HOSTED and server not in settings.base_urls
+    if not is_hosted(model) or region == LOCAL or (at_default_address and not region):
         return True
     return all(
-        AUTO in (chosen.region, *chosen.fallback)
-        or any(split_name(name)[0] == provider for name in regional_embedders(settings, group))
+        not {AUTO, region}.isdisjoint((chosen.region, *chosen.fallback))
+        or (not region and server in map(destination, regional_embedders(settings, group)))
         for group in groups
         if (chosen := settings.groups.get(group))
     )

@@ -1,4 +1,4 @@
-"""A loopback server that speaks the Anthropic, OpenAI, Cohere and Voyage protocols.
+"""A loopback server that speaks the Anthropic, OpenAI, Cohere, Voyage and Ollama protocols.
 
     with Providers() as server:
         monkeypatch.setenv("ANTHROPIC_API_KEY", "test")    # or: server.set_keys(monkeypatch)
@@ -13,6 +13,7 @@ A token is four characters.
 
 import base64
 import json
+import math
 import re
 import threading
 import zlib
@@ -27,6 +28,7 @@ from sennit.core.errors import SpendingCapError
 from sennit.models.hosted.account import KEY_VARIABLES
 
 DIMENSIONS = 64
+OLLAMA_CONTEXT = 4096
 MAX_BATCH = {"cohere": 96, "voyage": 1000, "openai": 2048, "dashscope": 10}
 
 # Faults, besides any HTTP status.
@@ -35,6 +37,7 @@ DROP = "drop"  # The connection closes halfway through the body.
 GARBAGE = "garbage"  # HTTP 200 with a web page.
 CUT_OFF = "cut off"  # A chat answer stops at its token limit.
 SHORT = "short"  # One embedding or score is missing.
+NO_CREDIT = "no credit"  # As each provider says it.
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,14 @@ class Request:
         return self.body.get("input") or self.body.get("texts") or self.body.get("documents", [])
 
     @property
+    def limit(self):
+        given = (self.body.get(name) for name in ("max_tokens", "max_completion_tokens"))
+        return next(filter(None, given), self.body.get("options", {}).get("num_predict", math.inf))
+
+    @property
     def schema(self):
+        if "format" in self.body:
+            return self.body["format"]
         claude = self.body.get("output_config", {}).get("format", {})
         return (claude or self.body.get("response_format", {}).get("json_schema", {})).get("schema")
 
@@ -92,6 +102,10 @@ class Providers:
         self.requests = []
         self.down = {}
         """A lasting fault for each provider named, such as `{"voyage": 503}`."""
+        self.thinking_tokens = 0
+        """A chat model spends these first, out of its limit."""
+        self.ollama_details = None
+        """What `/api/show` says. With none, Ollama is behind a gateway that has only `/v1`."""
         self._replies = deque()
         self._faults = deque()
         self._cached = set()
@@ -135,6 +149,8 @@ class Providers:
 
     def answer(self, request):
         """The status, the body (a list for a stream of events) and the fault."""
+        if request.path == "/api/show":
+            return 200 if self.ollama_details else 404, self.ollama_details or {}, None
         self.requests.append(request)
         fault = self.down.get(request.provider) or _pop(self._faults)
         if fault == HANG:
@@ -143,7 +159,12 @@ class Providers:
             fault = 400
         if "" in request.inputs:
             fault = 400
+        if fault == NO_CREDIT:
+            return *_no_credit(request.provider), None
+        if self.thinking_tokens >= request.limit:
+            fault = CUT_OFF
         route = {
+            "/api/chat": self._ollama_chat,
             "/v1/messages": self._messages,
             "/v1/chat/completions": self._completions,
             "/v1/embeddings": _embeddings,
@@ -198,7 +219,10 @@ class Providers:
 
     def _completions(self, request, fault):
         text = self._text(request, fault)
-        usage = {"prompt_tokens": tokens(request.text), "completion_tokens": tokens(text)}
+        read = tokens(request.text)
+        if request.provider == "ollama" and read > OLLAMA_CONTEXT:
+            read = OLLAMA_CONTEXT // 2 + 2
+        usage = {"prompt_tokens": read, "completion_tokens": tokens(text)}
         usage["total_tokens"] = sum(usage.values())
         stop = {"index": 0, "finish_reason": "length" if fault == CUT_OFF else "stop"}
         head = {
@@ -216,6 +240,28 @@ class Providers:
         if request.body.get("stream_options", {}).get("include_usage"):
             chunks.append({**head, "choices": [], "usage": usage})
         return [*chunks, "[DONE]"]
+
+    def _ollama_chat(self, request, fault):
+        """As an older server does, it ignores `truncate`."""
+        text, context = self._text(request, fault), request.body["options"]["num_ctx"]
+        last = {
+            "done": True,
+            "done_reason": "length" if fault == CUT_OFF else "stop",
+            "prompt_eval_count": min(tokens(request.text), context),
+            "eval_count": tokens(text),
+        }
+        if request.body.get("stream") is False:
+            return {"message": {"content": text}, **last}
+        return [*({"message": {"content": piece}, "done": False} for piece in _pieces(text)), last]
+
+
+def _no_credit(provider):
+    if provider == "openai":
+        return 429, {"error": {"code": "insufficient_quota", "message": "Quota exceeded."}}
+    if provider == "dashscope":
+        return 400, {"error": {"code": "Arrearage", "message": "Access denied."}}
+    message = "Your credit balance is too low to access the Anthropic API."
+    return 400, {"type": "error", "error": {"type": "invalid_request_error", "message": message}}
 
 
 def tokens(text):
@@ -286,6 +332,8 @@ def _rerank(request, fault):
 def _event(event):
     if isinstance(event, str):
         return f"data: {event}\n\n"
+    if "done" in event:
+        return f"{json.dumps(event, ensure_ascii=False)}\n"
     name = f"event: {event['type']}\n" if "type" in event else ""
     return f"{name}data: {json.dumps(event)}\n\n"
 

@@ -1,5 +1,6 @@
 import pytest
 
+from sennit import Sennit
 from sennit.core.errors import InputError
 from sennit.models import ModelOptions, is_hosted, open_chat, open_embedder, open_reranker
 
@@ -23,3 +24,21 @@ def test_only_a_providers_name_is_hosted():
 def test_a_wrong_name_is_explained(opener, name, message):
     with pytest.raises(InputError, match=message):
         opener(name, ModelOptions())
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"llm": "antropic:claude"},
+        {"llm": "voyage:voyage-4"},
+        {"llm": "langchain:ChatOpenAI/gpt-5"},
+        {"embedder": "bedrock:titan"},
+        {"reranker": "openai:gpt-5"},
+        {"regions": {"cn": {"embedder": "dashcope:v4"}}},
+        {"base_urls": {"olama": "http://127.0.0.1:1"}},
+    ],
+)
+def test_a_wrong_provider_is_an_error_before_the_home_is_made(settings, tmp_path):
+    with pytest.raises(InputError, match=r"provider|LangChain"):
+        Sennit(tmp_path / "home", **settings)
+    assert not (tmp_path / "home").exists()

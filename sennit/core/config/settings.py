@@ -19,6 +19,9 @@ from sennit.core.config.options import SearchDefaults, SearchOptions
 from sennit.core.errors import InputError
 from sennit.core.fields import Frozen, Several
 
+LOCAL = "local"
+"""In place of a region: this machine."""
+
 RECIPES: dict[str, dict[str, Any]] = {
     "quiz": {"stores": ["graph", "documents"], "fusion": "rrf", "rerank": True},
     "related": {"stores": ["graph"], "graph": {"reranker": "node_distance"}, "rerank": False},
@@ -136,6 +139,8 @@ class Settings(SearchDefaults):
     """Embedders by region."""
     groups: dict[str, GroupSettings] = {}
     """Each group's region."""
+    model_regions: dict[str, str] = {}
+    """Where a hosted model runs, by its name: in a region, or `local`, which also makes it free."""
     recipes: dict[str, dict[str, Any]] = {}
     """Named sets of search options."""
     chunking: Chunking = Chunking()
@@ -174,6 +179,11 @@ class Settings(SearchDefaults):
         for group, chosen in self.groups.items():
             if unknown := {chosen.region, *chosen.fallback} - {"auto", *self.regions}:
                 raise ValueError(f"group {group!r} names {min(unknown)!r}: add it under [regions]")
+        for model, region in self.model_regions.items():
+            if region not in (LOCAL, *self.regions):
+                raise ValueError(f"{model} is said to run in {region!r}: add it under [regions]")
+        if LOCAL in self.model_regions.values() and LOCAL in self.regions:
+            raise ValueError(f"for a model, {LOCAL!r} means this machine: rename that region")
         if not self.llm and (self.chunking.topics == "llm" or self.extraction != Extraction()):
             raise ValueError("LLM topics and extraction need a chat model: set `llm`")
         return self

@@ -21,13 +21,13 @@ from sennit.indexing.enrichment.topics import topic_questions
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import enrol, vector_sets
 from sennit.models import ModelOptions, estimate_cost, is_hosted
+from sennit.models.prices import find_traits
 from sennit.models.regions import check_region
 from sennit.stores.ledger import Ledger, chunks, queue, vectors
 from sennit.stores.ledger.spaces import Space
 
 ITEMS_AT_ONCE = 500
 CHARS_PER_TOKEN = 4
-MIN_CACHED_TOKENS = {"anthropic": 4096, "openai": 1024}
 # Extraction makes two calls with Graphiti's instructions and the text, then one for each fact.
 EPISODE_PROMPT_TOKENS = 3000
 FACT_PROMPT_TOKENS = 1000
@@ -178,10 +178,10 @@ class _Tally:
         return situated
 
     def _series(self, step: str, model: str, series: Sequence[Question]) -> None:
-        use, first, provider = self._uses[step, model], series[0], model.partition(":")[0]
+        use, first = self._uses[step, model], series[0]
         shared = _tokens(first.prompt.system, first.prompt.prefix, json.dumps(first.schema))
-        cached = len(series) > 1 and shared >= MIN_CACHED_TOKENS.get(provider, shared + 1)
-        use["write" if cached and provider == "anthropic" else "input"] += shared
+        cached = len(series) > 1 and shared >= find_traits(model).min_cached_tokens
+        use["write" if cached else "input"] += shared
         use["read" if cached else "input"] += shared * (len(series) - 1)
         for question in series:
             asked = _tokens(*(message.content for message in question.prompt.messages))

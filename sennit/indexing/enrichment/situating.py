@@ -15,11 +15,14 @@ from sennit.indexing.enrichment.llm_calls import (
     quoted,
     unquoted,
 )
+from sennit.models.options import has_small_context
 from sennit.models.protocols import BadAnswerError, Message, Prompt
 from sennit.stores.ledger.answers import CONTEXT
 
 WINDOW_BYTES = 60_000
 """A longer document is shown a window at a time."""
+SMALL_WINDOW_BYTES = 5000
+"""With the passage and the answer, this fits the 4,096 tokens that Ollama gives by default."""
 OPENING_CHARS = 1000
 MAX_SENTENCE_CHARS = 400
 MAX_TOPIC_CHARS = 60
@@ -40,7 +43,9 @@ def context_questions(
 ) -> Iterator[list[Question]]:
     """A series for each window that has a chunk with no answer."""
     seen = set()
-    for window in _windows(chunks):
+    for window in _windows(
+        chunks, SMALL_WINDOW_BYTES if has_small_context(model) else WINDOW_BYTES
+    ):
         wanted = []
         for chunk in window:
             matter = Matter(family, chunk.source, CONTEXT, key := digest(chunk.text))
@@ -58,11 +63,11 @@ def spoken(chunk: Chunk) -> str:
     return f"{chunk.speaker}: {chunk.text}" if chunk.record and chunk.speaker else chunk.text
 
 
-def _windows(chunks: Sequence[Chunk]) -> Iterator[Sequence[Chunk]]:
+def _windows(chunks: Sequence[Chunk], most: int) -> Iterator[Sequence[Chunk]]:
     start = size = 0
     for index, chunk in enumerate(chunks):
         length = len(chunk.text.encode(errors="replace"))
-        if size and size + length > WINDOW_BYTES:
+        if size and size + length > most:
             yield chunks[start:index]
             start, size = index, 0
         size += length

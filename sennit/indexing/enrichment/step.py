@@ -61,6 +61,7 @@ def queue_unreviewed(run: Run) -> None:
 
 def _demands(settings: Settings) -> str:
     fields = {"llm", "llm_context", "chunking", "extraction", "groups", "regions"}
+    fields |= {"model_regions"} if settings.model_regions else set()
     return digest(settings.model_dump_json(include=fields), sorted(settings.base_urls), size=4)
 
 

@@ -65,13 +65,19 @@ def load(run: Run, path: Path) -> None:
     """Merge an export into the ledger, in one transaction, and queue the work that it causes."""
     with run.ledger.write() as db:
         fresh = db.scalar(select(schema.sources.c.id).limit(1)) is None
-        done = 0
+        done, others = 0, set[str]()
         rows = (_checked(path, line) for line in archive.read(path))
         for table, section in groupby(rows, key=lambda pair: pair[0]):
             if table is schema.spaces:
                 _merge_spaces(db, [row for _, row in section], run.report, fresh=fresh)
                 continue
-            for batch in batches((row for _, row in section), ROWS_PER_BATCH):
+            if table is schema.commits:
+                others = _merge_commits(db, [row for _, row in section], run.report)
+                continue
+            kept = (
+                r for _, r in section if table is not schema.vectors or r["model"] not in others
+            )
+            for batch in batches(kept, ROWS_PER_BATCH):
                 done += len(batch)
                 run.progress("Importing", done, done)
                 _merge(db, table, batch, run.report)
@@ -80,6 +86,8 @@ def load(run: Run, path: Path) -> None:
 def _exported(table: Table, groups: Sequence[str] | None, models: Sequence[str]) -> Select[Any]:
     order = (table.c.group, table.c.sequence) if table is schema.events else table.primary_key
     query = select(table).order_by(*order)
+    if table is schema.commits:
+        return query.where(table.c.model.in_(models))
     if table is schema.vectors:
         query = query.where(table.c.model.in_(models))
         theirs = select(schema.chunks.c.vector_key).where(schema.chunks.c.group.in_(groups or ()))
@@ -184,6 +192,20 @@ def _entry(row: Row) -> Entry:
 def _event(row: Row) -> Event:
     fields = {name: row[name] for name in Event.__slots__ if name != "time"}
     return Event(time=datetime.fromtimestamp(row["time"], UTC), **fields)
+
+
+def _merge_commits(db: Connection, rows: list[Row], report: IndexReport) -> set[str]:
+    """Returns the models whose vectors came from another commit than this home's."""
+    used = {space.model for space in spaces.load(db)}
+    theirs = {row["model"]: row["commit"] for row in rows if row["model"] in used}
+    spaces.note_commits(db, theirs)
+    ours = spaces.load_commits(db)
+    others = {model for model, commit in theirs.items() if ours[model] != commit}
+    report.warnings += [
+        f"the vectors of {model} came from another commit of it, so they are made anew"
+        for model in sorted(others)
+    ]
+    return others
 
 
 def _merge_usage(db: Connection, rows: list[Row]) -> None:

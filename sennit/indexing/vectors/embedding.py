@@ -13,6 +13,7 @@ from sennit.core.errors import ModelError, SpendingCapError
 from sennit.core.ids import digest
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.vector_sets import VectorSets
+from sennit.models.commits import commit_of
 from sennit.models.options import HOSTED_PROVIDERS, split_name
 from sennit.models.protocols import Vectors
 from sennit.models.regions import regional_embedders
@@ -161,8 +162,10 @@ def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
             space.name, run.embedder(space.name), [missing[key] for key in part]
         )
         fresh = dict(zip(part, made, strict=True))
+        commit = commit_of(space.name, run.embedder(space.name))
         with run.ledger.write() as db:
             vectors.put(db, space.model, fresh)
+            spaces.note_commits(db, {space.model: commit} if commit else {})
         known |= fresh
         run.report.embedded += len(part)
     return np.stack([known[key] for key in keys])
@@ -181,4 +184,5 @@ def _remove(db: Connection, space: Space) -> bool:
         return False
     queue.cancel(db, queue.EMBED + space.model)
     vectors.drop_model(db, space.model)
+    spaces.drop_commit(db, space.model)
     return True

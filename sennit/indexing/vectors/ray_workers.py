@@ -16,6 +16,7 @@ from sennit.core.errors import InputError, ModelError, SennitError
 from sennit.core.types.sources import Source
 from sennit.indexing.vectors.workers import ReadJob, Workers
 from sennit.models import ModelOptions, is_hosted, open_embedder
+from sennit.models.commits import commit_of, kept_to
 from sennit.models.protocols import Embedder, Vectors
 from sennit.stores.ledger.engine.statements import batches
 
@@ -62,7 +63,8 @@ class _RayWorkers:
         if is_hosted(name) or not texts:  # The keys and the spending cap stay with the writer.
             return embedder.embed(texts)
         size = max(MIN_TEXTS_PER_TASK, math.ceil(len(texts) / self._width()))
-        tasks = ((name, embedder.id, self._quantize, part) for part in batches(texts, size))
+        model = (name, embedder.id, commit_of(name, embedder), self._quantize)
+        tasks = ((*model, part) for part in batches(texts, size))
         return np.concatenate(list(self._map(_embed, tasks)))
 
     def _width(self) -> int:
@@ -88,8 +90,11 @@ def _read(jobs: Sequence[ReadJob]) -> list[list[Source] | SennitError]:
     return [job.run() for job in jobs]
 
 
-def _embed(name: str, model: str, quantize: bool, texts: Sequence[str]) -> Vectors:
-    embedder = open_embedder(name, ModelOptions(quantize=quantize))
+def _embed(
+    name: str, model: str, commit: str | None, quantize: bool, texts: Sequence[str]
+) -> Vectors:
+    options = ModelOptions(quantize=quantize)
+    embedder = kept_to(commit, name, open_embedder(name, options), options)
     if embedder.id != model:
         raise ModelError(f"a Ray worker has another {name} than this machine: copy it there")
     return embedder.embed(texts)

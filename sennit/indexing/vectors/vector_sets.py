@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sennit.core.config.settings import PRESETS, Settings
 from sennit.core.errors import ModelError
+from sennit.models.options import LANGCHAIN, split_name
 from sennit.models.protocols import Embedder
 from sennit.models.regions import regional_embedders
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
@@ -36,9 +37,14 @@ class VectorSets:
             return active
         if found := self._find(name, [s for s in self.stored if s.group == WHOLE_HOME]):
             return active if found.state == "building" else found
+        is_object = split_name(name)[0] == LANGCHAIN
+        cure = (
+            "pass it to `Sennit.migrate`"
+            if is_object
+            else f"run `sennit migrate --embedder {name}`"
+        )
         raise ModelError(
-            f"this home was indexed with {active.name}, not {name}: drop that setting, "
-            f"or run `sennit migrate --embedder {name}`"
+            f"this home was indexed with {active.name}, not {name}: drop that setting, or {cure}"
         )
 
     def written(self, group: str) -> list[Space]:

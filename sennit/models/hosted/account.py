@@ -3,17 +3,25 @@
 import importlib
 import math
 import os
+import random
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Any
+from ipaddress import ip_address
+from itertools import count
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
-from sennit.core.errors import ModelError, SennitError
+from sennit.core.errors import ModelError, SennitError, SpendingCapError
 from sennit.core.lazy import Lazy
-from sennit.models.options import ModelOptions
+from sennit.models.hosted.failures import Failure
+from sennit.models.options import LANGCHAIN, SELF_HOSTED, ModelOptions
 from sennit.models.prices import find_price
-from sennit.models.protocols import RefusedError, Usage
+from sennit.models.protocols import Usage
+
+T = TypeVar("T")
 
 KEY_VARIABLES = {
     "anthropic": ("ANTHROPIC_API_KEY",),
@@ -24,13 +32,12 @@ KEY_VARIABLES = {
     "ollama": ("OLLAMA_API_KEY",),
     "llamacpp": ("LLAMA_API_KEY",),
 }
-KEYLESS = ("ollama", "llamacpp")
 # The SDKs insist on a key, and would look for one of their own in the environment.
 NO_KEY = "no-key"
 BYTES_PER_TOKEN = 3
-MAX_DETAIL = 200
-# A text that is too long, or that a content filter stops.
-REFUSALS = (400, 413, 422)
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 60.0
+THIS_MACHINE = ("localhost", "127.0.0.1", "[::1]", "0.0.0.0")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +47,13 @@ class Spent:
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     searches: int = 0
+
+
+@dataclass(slots=True)
+class Bill:
+    """An attempt writes here what it has used, as soon as it knows."""
+
+    spent: Spent | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +70,25 @@ class Account:
     def base_url(self) -> str | None:
         return self.options.base_urls.get(self.provider)
 
+    @property
+    def direct_hosts(self) -> list[str]:
+        """Those never reached through a proxy: text meant for this machine must stay on it."""
+        with suppress(ValueError):
+            address = ip_address(urlsplit(self.base_url or "").hostname or "")
+            if address.version == 4 and address.is_loopback:
+                return [*THIS_MACHINE, str(address)]
+        return list(THIS_MACHINE)
+
+    @property
+    def http_options(self) -> dict[str, Any]:
+        """For a client of `httpx` or `httpx2`."""
+        mounts = {f"all://{host}": None for host in self.direct_hosts}
+        return {"mounts": mounts, "timeout": self.options.timeout, "follow_redirects": True}
+
     def key(self) -> str:
         if key := self._key_from_environment():
             return key
-        if self.provider in KEYLESS or (self.provider == "openai" and self.base_url):
+        if self.provider in SELF_HOSTED or (self.provider == "openai" and self.base_url):
             return NO_KEY
         raise ModelError(f"{self.name} needs an API key. Set {KEY_VARIABLES[self.provider][0]}.")
 
@@ -72,13 +101,67 @@ class Account:
                 f"Run: pip install 'sennit[{self.provider}]'"
             ) from error
 
-    def reserve(self, most: Spent) -> AbstractContextManager[None]:
+    def call(self, most: Spent, request: Callable[[Bill], T]) -> T:
+        """The SDKs' own retries are off, since every attempt must pass the cap and be counted."""
+        for number in count():
+            try:
+                with self.attempt(most) as bill:
+                    return request(bill)
+            except ModelError as error:
+                self.wait_or_raise(error, number)
+        raise AssertionError
+
+    @contextmanager
+    def attempt(self, most: Spent) -> Iterator[Bill]:
+        """Holds the most that it can cost, and counts all of that if its fate is unknown."""
+        bill = Bill()
+        with self._reserve(most):
+            try:
+                with self.explaining_failures():
+                    yield bill
+            except ModelError as error:
+                if error.__cause__ and Failure(error.__cause__).may_be_billed:
+                    bill.spent = bill.spent or most
+                raise
+            finally:
+                if bill.spent:
+                    self._record(bill.spent)
+
+    def wait_or_raise(self, error: ModelError, attempts_before: int) -> None:
+        failure = Failure(error.__cause__ or error)
+        # A LangChain model has retries of its own.
+        retries = 0 if self.provider == LANGCHAIN else self.options.retries
+        if attempts_before >= retries or not failure.may_pass:
+            raise error
+        wait = failure.retry_after
+        if wait is None:
+            wait = FIRST_WAIT * 2**attempts_before * random.uniform(0.75, 1)
+        time.sleep(min(wait, LONGEST_WAIT))
+
+    @contextmanager
+    def explaining_failures(self) -> Iterator[None]:
+        try:
+            yield
+        except SennitError:
+            raise
+        # A wrong server can break an SDK's parsing anywhere.
+        except Exception as error:
+            key_name = KEY_VARIABLES.get(self.provider, ("its credentials",))[0]
+            timeout = "time" if self.provider == LANGCHAIN else f"{self.options.timeout:g} s"
+            key = self._key_from_environment()
+            raise Failure(error).explained(self.name, key_name, key, timeout) from error
+
+    def _reserve(self, most: Spent) -> AbstractContextManager[None]:
         if self.options.meter is None:
             return nullcontext()
         cost = self._cost(most)
+        if cost is None and self.options.capped:
+            raise SpendingCapError(
+                f"a spending cap needs the price of {self.name}: add it under [prices]"
+            )
         return self.options.meter.reserve(math.inf if cost is None else cost)
 
-    def record(self, spent: Spent) -> None:
+    def _record(self, spent: Spent) -> None:
         if self.options.meter is not None:
             usage = Usage(
                 self.name,
@@ -90,46 +173,8 @@ class Account:
             )
             self.options.meter.record(usage)
 
-    @contextmanager
-    def explaining_failures(self) -> Iterator[None]:
-        try:
-            yield
-        except SennitError:
-            raise
-        # Four SDKs on three HTTP libraries, and a wrong server can break their parsing anywhere.
-        except Exception as error:
-            kind = RefusedError if status_of(error) in REFUSALS else ModelError
-            raise kind(f"{self.name} {self._explain(error)}") from error
-
-    def _explain(self, error: Exception) -> str:
-        status = status_of(error)
-        kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
-        if status in (401, 403):
-            return f"refused the key (HTTP {status}). Check {KEY_VARIABLES[self.provider][0]}."
-        if status == 429:
-            return f"is over its rate limit or quota ({self._detail(error)}). Try again later."
-        if status and status >= 500:
-            return f"is failing (HTTP {status}: {self._detail(error)}). Try again later."
-        if status and status >= 400:
-            cause = f"HTTP {status}: {self._detail(error)}"
-            return f"refused the request ({cause}). Check the model's name and the base URL."
-        if "Timeout" in kinds:
-            return f"did not answer in {self.options.timeout:g} s. Try again, or raise the timeout."
-        if "Connect" in kinds:
-            return "cannot be reached, or hung up. Check the network and the base URL."
-        return f"sent a broken answer ({self._detail(error)}). Check the base URL, or try again."
-
-    def _detail(self, error: Exception) -> str:
-        body = getattr(error, "body", None) or error
-        while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
-            body = inner
-        detail = " ".join(str(body).split())
-        if key := self._key_from_environment():
-            detail = detail.replace(key, "***")
-        return "".join(filter(str.isprintable, detail[:MAX_DETAIL]))
-
     def _key_from_environment(self) -> str:
-        values = (os.environ.get(name, "").strip() for name in KEY_VARIABLES[self.provider])
+        values = (os.environ.get(name, "").strip() for name in KEY_VARIABLES.get(self.provider, ()))
         return next(filter(None, values), "")
 
     def _cost(self, spent: Spent) -> float | None:
@@ -137,9 +182,9 @@ class Account:
         if price is None:
             return None
         cached = (spent.cache_read_tokens, spent.cache_write_tokens)
+        if price.long and spent.input_tokens + sum(cached) > price.long_prompt:
+            price = price.long
         cost = price.of_tokens(spent.input_tokens, spent.output_tokens, *cached)
-        if spent.input_tokens + sum(cached) > price.long_prompt:
-            cost *= price.long_prompt_factor
         return cost + spent.searches * price.search
 
 
@@ -155,10 +200,6 @@ class HostedModel(ABC):
     @abstractmethod
     def _connect(self) -> Any:
         """The SDK's client."""
-
-
-def status_of(error: BaseException) -> int | None:
-    return getattr(error, "status_code", None) or getattr(error, "http_status", None)
 
 
 def most_tokens(texts: Iterable[str]) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
-from sennit.models.hosted.account import Spent
+from sennit.models.hosted.account import Spent, most_tokens
 from sennit.models.hosted.chat import HostedChat, Part, Schema
 from sennit.models.protocols import Prompt
 
@@ -12,11 +12,13 @@ from sennit.models.protocols import Prompt
 class AnthropicChat(HostedChat):
     def _connect(self) -> Any:
         account = self._account
-        return account.import_sdk("anthropic").Anthropic(
+        sdk = account.import_sdk("anthropic")
+        return sdk.Anthropic(
             api_key=account.key(),
             base_url=account.base_url,
             timeout=account.options.timeout,
-            max_retries=account.options.retries,
+            max_retries=0,
+            http_client=sdk.DefaultHttpxClient(**account.http_options),
             open_telemetry=False,
         )
 
@@ -24,7 +26,8 @@ class AnthropicChat(HostedChat):
         arguments = self._arguments(prompt)
         if schema is not None:
             accepted = self._account.import_sdk("anthropic").transform_schema(dict(schema))
-            arguments["output_config"] = {"format": {"type": "json_schema", "schema": accepted}}
+            shape = {"type": "json_schema", "schema": accepted}
+            arguments.setdefault("output_config", {})["format"] = shape
         reply = self._client().messages.create(**arguments)
         text = "".join(block.text for block in reply.content if block.type == "text")
         return Part(text, reply.stop_reason, _spent(reply.usage))
@@ -42,23 +45,29 @@ class AnthropicChat(HostedChat):
                     spent = replace(spent, output_tokens=event.usage.output_tokens)
                     yield Part(stop_reason=event.delta.stop_reason, spent=spent)
 
-    def _writes_cache(self, prompt: Prompt) -> bool:
-        return bool(prompt.prefix.strip())
+    def _most_cached(self, prompt: Prompt, tokens: int) -> int:
+        return most_tokens([prompt.system, prompt.prefix]) if prompt.prefix.strip() else 0
 
     def _arguments(self, prompt: Prompt) -> dict[str, Any]:
         messages: list[dict[str, Any]] = [
             {"role": message.role, "content": [{"type": "text", "text": message.content}]}
             for message in prompt.messages
         ]
-        if self._writes_cache(prompt):
+        if prompt.prefix.strip():
             # In a user's turn, never the system prompt: the prefix is someone's document.
             if messages[0]["role"] != "user":
                 messages.insert(0, {"role": "user", "content": []})
             cached = {"type": "text", "text": prompt.prefix, "cache_control": {"type": "ephemeral"}}
             messages[0]["content"].insert(0, cached)
         system = {"system": prompt.system} if prompt.system else {}
-        model = self._account.model
-        return {"model": model, "max_tokens": prompt.max_tokens, "messages": messages, **system}
+        # Some models refuse to have their thinking turned off.
+        effort = {"output_config": {"effort": "low"}} if self._traits.low_effort else {}
+        limit = self._limit(prompt)
+        return (
+            {"model": self._account.model, "max_tokens": limit, "messages": messages}
+            | system
+            | effort
+        )
 
 
 def _spent(usage: Any) -> Spent:

@@ -5,17 +5,21 @@ from abc import abstractmethod
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
-from sennit.core.errors import InputError
+from sennit.core.errors import InputError, ModelError
 from sennit.core.unicode import without_surrogates
-from sennit.models.hosted.account import HostedModel, Spent, likely_tokens, most_tokens
+from sennit.models.hosted.account import Bill, HostedModel, Spent, likely_tokens, most_tokens
+from sennit.models.prices import Traits, find_traits
 from sennit.models.protocols import BadAnswerError, Message, Prompt
 
 FINISHED = ("end_turn", "stop_sequence", "stop")
 OUT_OF_TOKENS = ("max_tokens", "length")
 # Room for the roles and instructions that a provider wraps a prompt in.
 FRAMING_TOKENS = 500
+THINKING_TOKENS = 4096
+"""What a model that thinks gets on top of the room for its answer."""
 
 Schema = Mapping[str, Any]
 
@@ -51,19 +55,25 @@ class HostedChat(HostedModel):
 
     def stream(self, prompt: Prompt) -> Iterator[str]:
         prompt = _sendable(prompt)
-        answer: Part | None = None
-        with self._account.reserve(self._most(prompt, None)):
+        for number in count():
+            answer = Part()
             try:
-                with self._account.explaining_failures(), closing(self._stream(prompt)) as parts:
+                with (
+                    self._account.attempt(self._most(prompt, None)) as bill,
+                    closing(self._stream(prompt)) as parts,
+                ):
                     for part in parts:
-                        answer = _join(answer or Part(), part)
+                        answer = _join(answer, part)
+                        # A stream that breaks or is abandoned has still been paid for.
+                        bill.spent = self._spent(prompt, answer)
                         if part.text:
                             yield part.text
-            finally:
-                # A stream that breaks or is abandoned has still been paid for.
-                if answer:
-                    self._record(prompt, answer)
-        self._require_whole(prompt, answer or Part())
+                break
+            except ModelError as error:
+                if answer.text:
+                    raise
+                self._account.wait_or_raise(error, number)
+        self._require_whole(prompt, answer)
 
     @abstractmethod
     def _request(self, prompt: Prompt, schema: Schema | None) -> Part: ...
@@ -71,40 +81,76 @@ class HostedChat(HostedModel):
     @abstractmethod
     def _stream(self, prompt: Prompt) -> Generator[Part, None, None]: ...
 
+    @property
+    def _traits(self) -> Traits:
+        return find_traits(self._account.options.listed_name(self.id))
+
+    def _limit(self, prompt: Prompt) -> int:
+        """On all that it writes: thinking is counted, and billed, as output."""
+        return prompt.max_tokens + THINKING_TOKENS * self._traits.thinks
+
     def _complete(self, prompt: Prompt, schema: Schema | None) -> str:
         prompt = _sendable(prompt)
-        with self._account.reserve(self._most(prompt, schema)):
-            with self._account.explaining_failures():
-                answer = self._request(prompt, schema)
-            self._record(prompt, answer)
+
+        def request(bill: Bill) -> Part:
+            answer = self._request(prompt, schema)
+            bill.spent = self._spent(prompt, answer)
+            return answer
+
+        answer = self._account.call(self._most(prompt, schema), request)
         self._require_whole(prompt, answer)
         return answer.text
 
     def _most(self, prompt: Prompt, schema: Schema | None) -> Spent:
-        most = most_tokens([*_texts(prompt), json.dumps(dict(schema or {}))]) + FRAMING_TOKENS
-        cached = most_tokens([prompt.system, prompt.prefix]) if self._writes_cache(prompt) else 0
-        return Spent(most - cached, prompt.max_tokens, cache_write_tokens=cached)
+        most = most_tokens([*texts_of(prompt), json.dumps(dict(schema or {}))]) + FRAMING_TOKENS
+        cached = self._most_cached(prompt, most)
+        return Spent(most - cached, self._limit(prompt), cache_write_tokens=cached)
 
-    def _writes_cache(self, prompt: Prompt) -> bool:
-        return False
+    def _most_cached(self, prompt: Prompt, tokens: int) -> int:
+        """A provider may write the whole prompt to its cache unasked, and charge more for that."""
+        return tokens
 
-    def _record(self, prompt: Prompt, answer: Part) -> None:
-        spent = answer.spent or Spent(likely_tokens(_texts(prompt)))
-        if not (answer.spent and answer.stop_reason):
-            output = max(spent.output_tokens, likely_tokens([answer.text]))
-            spent = replace(spent, output_tokens=output)
-        self._account.record(spent)
+    def _spent(self, prompt: Prompt, answer: Part) -> Spent:
+        if answer.spent and answer.stop_reason:
+            return answer.spent
+        spent = answer.spent or Spent(likely_tokens(texts_of(prompt)))
+        unseen = self._limit(prompt) - prompt.max_tokens
+        output = min(likely_tokens([answer.text]) + max(unseen, 0), self._limit(prompt))
+        return replace(spent, output_tokens=max(spent.output_tokens, output))
 
     def _require_whole(self, prompt: Prompt, answer: Part) -> None:
         if answer.stop_reason in OUT_OF_TOKENS:
+            written = answer.spent.output_tokens if answer.spent else self._limit(prompt)
             raise BadAnswerError(
-                f"{self.id}'s answer was cut off at {prompt.max_tokens} tokens. Allow it more."
+                f"{self.id}'s answer was cut off at {written} tokens. "
+                "Try again, or choose a model that thinks less."
             )
         if answer.stop_reason not in FINISHED:
             cause = answer.stop_reason or "the connection ended"
             raise BadAnswerError(f"{self.id}'s answer was cut off ({cause}). Try again.")
         if not answer.text.strip():
             raise BadAnswerError(f"{self.id} sent an empty answer. Try again.")
+
+
+def with_schema(prompt: Prompt, schema: Schema | None) -> Prompt:
+    """Some servers enforce a schema without showing it to the model; others ignore it."""
+    if schema is None:
+        return prompt
+    shape = json.dumps(dict(schema), ensure_ascii=False)
+    system = f"{prompt.system}\n\nAnswer with one JSON object in this schema: {shape}"
+    return replace(prompt, system=system.lstrip())
+
+
+def plain_messages(prompt: Prompt) -> list[dict[str, str]]:
+    messages = [{"role": each.role, "content": each.content} for each in prompt.messages]
+    # Servers cache a shared beginning unasked. Many chat templates need turns to alternate.
+    if prompt.prefix and messages[0]["role"] == "user":
+        messages[0]["content"] = f"{prompt.prefix}\n\n{messages[0]['content']}"
+    elif prompt.prefix:
+        messages.insert(0, {"role": "user", "content": prompt.prefix})
+    if prompt.system:
+        messages.insert(0, {"role": "system", "content": prompt.system})
+    return messages
 
 
 def _sendable(prompt: Prompt) -> Prompt:
@@ -124,5 +170,5 @@ def _join(answer: Part, part: Part) -> Part:
     return Part(answer.text + part.text, stop_reason, part.spent or answer.spent)
 
 
-def _texts(prompt: Prompt) -> list[str]:
+def texts_of(prompt: Prompt) -> list[str]:
     return [prompt.system, prompt.prefix, *(message.content for message in prompt.messages)]

@@ -42,10 +42,13 @@ class CohereReranker(HostedReranker):
 
 
 def _connect(account: Account) -> Any:
+    import httpx
+
     return account.import_sdk("cohere").ClientV2(
         api_key=account.key(),
         timeout=account.options.timeout,
-        max_retries=account.options.retries,
+        max_retries=0,
+        httpx_client=httpx.Client(**account.http_options),
         **({"base_url": account.base_url} if account.base_url else {}),
     )
 

@@ -1,14 +1,22 @@
 """Chat and embeddings from OpenAI, and from servers that speak its protocol."""
 
-import json
+import os
+import re
 from collections.abc import Generator
-from dataclasses import replace
 from typing import Any
 
 from sennit.models.hosted.account import Account, Spent
-from sennit.models.hosted.chat import HostedChat, Part, Schema
+from sennit.models.hosted.chat import (
+    THINKING_TOKENS,
+    HostedChat,
+    Part,
+    Schema,
+    plain_messages,
+    with_schema,
+)
 from sennit.models.hosted.retrieval import HostedEmbedder, Indexed, Limits
 from sennit.models.local.recipe import known_prefixes
+from sennit.models.options import SELF_HOSTED
 from sennit.models.protocols import Prompt
 
 BASE_URLS = {
@@ -23,6 +31,18 @@ LIMITS = {
     "ollama": Limits(text_bytes=1000, batch_texts=32),
     "llamacpp": Limits(text_bytes=1000, batch_texts=32),
 }
+_SEARCHING = "Represent this sentence for searching relevant passages: "
+# These servers apply no prompts. EmbeddingGemma's optional one for passages is not used, so that
+# the vectors which a home already has stay comparable with new ones.
+QUERY_PROMPTS = {
+    r"mxbai-embed-large|arctic-embed(?!2|.*v2)": _SEARCHING,
+    r"arctic-embed": "query: ",
+    r"embeddinggemma": "task: search result | query: ",
+    r"qwen3-embedding": (
+        "Instruct: Given a web search query, retrieve relevant passages that answer the query\n"
+        "Query:"
+    ),
+}
 
 
 class OpenAIEmbedder(HostedEmbedder):
@@ -33,7 +53,7 @@ class OpenAIEmbedder(HostedEmbedder):
         return _connect(self._account)
 
     def _request(self, texts: list[str], query: bool) -> tuple[Indexed, Spent]:
-        query_prefix, passage_prefix = known_prefixes(self._account.model)
+        query_prefix, passage_prefix = _prefixes(self._account.model)
         reply = self._client().embeddings.create(
             model=self._account.model,
             input=[(query_prefix if query else passage_prefix) + text for text in texts],
@@ -49,13 +69,8 @@ class OpenAIChat(HostedChat):
         return _connect(self._account)
 
     def _request(self, prompt: Prompt, schema: Schema | None) -> Part:
-        if schema is None:
-            arguments = self._arguments(prompt)
-        else:
-            # Some servers enforce a schema without showing it to the model; others ignore it.
-            shape = json.dumps(dict(schema), ensure_ascii=False)
-            system = f"{prompt.system}\n\nAnswer with one JSON object in this schema: {shape}"
-            arguments = self._arguments(replace(prompt, system=system.lstrip()))
+        arguments = self._arguments(with_schema(prompt, schema))
+        if schema is not None:
             arguments["response_format"] = self._json_format(schema)
         reply = self._client().chat.completions.create(**arguments)
         choice = reply.choices[0]
@@ -78,34 +93,55 @@ class OpenAIChat(HostedChat):
         return {"type": "json_schema", "json_schema": {"name": "answer", "schema": dict(schema)}}
 
     def _arguments(self, prompt: Prompt) -> dict[str, Any]:
-        messages = [{"role": each.role, "content": each.content} for each in prompt.messages]
-        # Servers cache a shared beginning unasked. Many chat templates need turns to alternate.
-        if prompt.prefix and messages[0]["role"] == "user":
-            messages[0]["content"] = f"{prompt.prefix}\n\n{messages[0]['content']}"
-        elif prompt.prefix:
-            messages.insert(0, {"role": "user", "content": prompt.prefix})
-        if prompt.system:
-            messages.insert(0, {"role": "system", "content": prompt.system})
-        limit = "max_completion_tokens" if self._account.provider == "openai" else "max_tokens"
-        return {"model": self._account.model, "messages": messages, limit: prompt.max_tokens}
+        provider, limit = self._account.provider, self._limit(prompt)
+        arguments: dict[str, Any] = {
+            "model": self._account.model,
+            "messages": plain_messages(prompt),
+        }
+        if provider in SELF_HOSTED:
+            return arguments | {"max_tokens": limit}
+        if provider == "dashscope":
+            # It refuses a limit that is not above the budget, whose default is 32,768 or more.
+            arguments["extra_body"] = {"thinking_budget": THINKING_TOKENS}
+        elif self._traits.low_effort:
+            arguments["reasoning_effort"] = "low"
+        # Unlike `max_tokens`, this bounds thinking too.
+        return arguments | {"max_completion_tokens": limit}
+
+
+def _prefixes(model: str) -> tuple[str, str]:
+    for pattern, prompt in QUERY_PROMPTS.items():
+        if re.search(pattern, model.lower()):
+            return prompt, ""
+    return known_prefixes(model)
 
 
 def _connect(account: Account) -> Any:
     import openai
 
+    key = account.key()
     # The SDK fills these from the environment, and they are no other provider's business.
-    private: dict[str, Any] = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
+    custom = (line.partition(":")[0] for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").split("\n"))
+    names = ["OpenAI-Organization", "OpenAI-Project", *filter(None, map(str.strip, custom))]
+    theirs: dict[str, Any] = {n: openai.omit for n in names if n.lower() != "authorization"}
+    theirs["Authorization"] = f"Bearer {key}"
     return openai.OpenAI(
-        api_key=account.key(),
+        api_key=key,
         base_url=account.base_url or BASE_URLS.get(account.provider),
         timeout=account.options.timeout,
-        max_retries=account.options.retries,
-        default_headers=None if account.provider == "openai" else private,
+        max_retries=0,
+        default_headers=None if account.provider == "openai" else theirs,
+        http_client=openai.DefaultHttpxClient(**account.http_options),
     )
 
 
 def _spent(usage: Any) -> Spent | None:
     if usage is None:
         return None
-    cached = getattr(usage.prompt_tokens_details, "cached_tokens", None) or 0
-    return Spent(usage.prompt_tokens - cached, usage.completion_tokens, cached)
+    read, written = (
+        getattr(usage.prompt_tokens_details, name, None) or 0
+        for name in ("cached_tokens", "cache_write_tokens")
+    )
+    return Spent(
+        max(usage.prompt_tokens - read - written, 0), usage.completion_tokens, read, written
+    )

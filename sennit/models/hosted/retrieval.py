@@ -2,15 +2,24 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sennit.core.errors import ModelError
 from sennit.core.unicode import without_surrogates
-from sennit.models.hosted.account import Account, HostedModel, Spent, likely_tokens, most_tokens
+from sennit.models.hosted.account import (
+    Account,
+    Bill,
+    HostedModel,
+    Spent,
+    likely_tokens,
+    most_tokens,
+)
 from sennit.models.prices import DOCUMENTS_PER_SEARCH, TOKENS_PER_DOCUMENT
 from sennit.models.protocols import Vectors
 from sennit.models.windows import even_windows, pool_windows
@@ -19,8 +28,8 @@ from sennit.models.windows import even_windows, pool_windows
 BLANK = "-"
 MIN_RELEVANCE = 1e-6
 MAX_QUERY_BYTES = 2000
-# Room for the tokens that a provider adds around each text.
-FRAMING_TOKENS = 16
+# Room for the tokens that a provider or a prompt adds around each text.
+FRAMING_TOKENS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +66,18 @@ class _BatchingModel(HostedModel):
         if batch:
             yield batch
 
-    def _settle(self, spent: Spent, billed: list[str], results: Indexed) -> list[Any]:
-        """Record the call, and put its results in the order of its inputs."""
-        self._account.record(
-            replace(spent, input_tokens=spent.input_tokens or likely_tokens(billed))
-        )
-        if sorted(index for index, _ in results) != list(range(len(billed))):
+    def _call(
+        self, most: Spent, billed: list[str], request: Callable[[], tuple[Indexed, Spent]]
+    ) -> list[Any]:
+        """Its results, in the order of its inputs."""
+
+        def attempt(bill: Bill) -> Indexed:
+            results, spent = request()
+            bill.spent = replace(spent, input_tokens=spent.input_tokens or likely_tokens(billed))
+            return results
+
+        results = self._account.call(most, attempt)
+        if Counter(index for index, _ in results) != Counter(range(len(billed))):
             raise ModelError(
                 f"{self.id} sent {len(results)} results for {len(billed)} texts. Try again."
             )
@@ -90,9 +105,7 @@ class HostedEmbedder(_BatchingModel):
         rows = []
         for batch in self._batches(pieces):
             most = Spent(most_tokens(batch) + FRAMING_TOKENS * len(batch))
-            with self._account.reserve(most), self._account.explaining_failures():
-                results, spent = self._request(batch, query)
-                rows += self._settle(spent, batch, results)
+            rows += self._call(most, batch, partial(self._request, batch, query))
         with self._account.explaining_failures():
             vectors = np.asarray_chkfinite(rows, np.float32)
             if vectors.ndim != 2 or not vectors.any(axis=1).all():
@@ -111,9 +124,9 @@ class HostedReranker(_BatchingModel):
             documents = sum(math.ceil(size / TOKENS_PER_DOCUMENT) for size in sizes)
             searches = math.ceil(documents / DOCUMENTS_PER_SEARCH)
             most = Spent(sum(sizes), searches=searches)
-            with self._account.reserve(most), self._account.explaining_failures():
-                results, spent = self._request(query, batch)
-                scores += map(_log_odds, self._settle(spent, pairs, results))
+            relevances = self._call(most, pairs, partial(self._request, query, batch))
+            with self._account.explaining_failures():
+                scores += map(_log_odds, relevances)
         return scores
 
     @abstractmethod

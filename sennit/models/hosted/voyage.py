@@ -1,18 +1,13 @@
 """Voyage AI's embeddings and reranking."""
 
-import random
-import time
-from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from sennit.models.hosted.account import Account, Spent, status_of
+from sennit.models.hosted.account import Account, Spent
 from sennit.models.hosted.retrieval import HostedEmbedder, HostedReranker, Indexed, Limits
 
 EMBED_LIMITS = Limits(text_bytes=15_000, batch_texts=128)
 RERANK_LIMITS = Limits(text_bytes=16_000, batch_texts=1000, batch_bytes=500_000)
-FIRST_WAIT = 1.0
-LONGEST_WAIT = 60.0
 
 
 class VoyageEmbedder(HostedEmbedder):
@@ -23,9 +18,8 @@ class VoyageEmbedder(HostedEmbedder):
         return _connect(self._account)
 
     def _request(self, texts: list[str], query: bool) -> tuple[Indexed, Spent]:
-        client, model = self._client(), self._account.model
         kind = "query" if query else "document"
-        reply = _retry(self._account, lambda: client.embed(texts, model, input_type=kind))
+        reply = self._client().embed(texts, self._account.model, input_type=kind)
         return list(enumerate(reply.embeddings)), Spent(reply.total_tokens)
 
 
@@ -37,31 +31,26 @@ class VoyageReranker(HostedReranker):
         return _connect(self._account)
 
     def _request(self, query: str, passages: list[str]) -> tuple[Indexed, Spent]:
-        client, model = self._client(), self._account.model
-        reply = _retry(self._account, lambda: client.rerank(query, passages, model))
+        reply = self._client().rerank(query, passages, self._account.model)
         results = [(result.index, result.relevance_score) for result in reply.results]
         return results, Spent(reply.total_tokens)
 
 
 def _connect(account: Account) -> Any:
-    return account.import_sdk("voyageai").Client(
+    sdk = account.import_sdk("voyageai")
+    is_local = any(f"//{host}" in (account.base_url or "") for host in account.direct_hosts)
+    if is_local and not sdk.requestssession:
+        # The SDK has no other way to be told about proxies.
+        sdk.requestssession = partial(_session, account.direct_hosts)
+    return sdk.Client(
         api_key=account.key(), base_url=account.base_url, timeout=account.options.timeout
     )
 
 
-def _retry(account: Account, call: Callable[[], Any]) -> Any:
-    """The SDK's own retries leave out HTTP 500 and lost connections, and ignore Retry-After."""
-    errors = account.import_sdk("voyageai.error")
-    for attempt in range(account.options.retries):
-        try:
-            return call()
-        except errors.VoyageError as error:
-            status = status_of(error) or 0
-            lost = isinstance(error, errors.Timeout | errors.APIConnectionError)
-            if not (lost or status == 429 or status >= 500):
-                raise
-            wait = FIRST_WAIT * 2**attempt * random.uniform(0.75, 1)
-            with suppress(KeyError, ValueError):
-                wait = max(0.0, float(error.headers["retry-after"]))
-            time.sleep(min(wait, LONGEST_WAIT))
-    return call()
+def _session(direct_hosts: list[str]) -> Any:
+    import requests
+
+    session = requests.Session()
+    hosts = (host.strip("[]") for host in direct_hosts)
+    session.proxies = {f"{scheme}://{host}": "" for host in hosts for scheme in ("http", "https")}
+    return session

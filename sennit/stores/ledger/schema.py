@@ -165,6 +165,9 @@ api_keys = Table(
 spaces = Table("spaces", metadata, _key("group"), _key("model"), _text("name"), _text("state"))
 """Vector sets. An empty group means the whole home."""
 
+commits = Table("commits", metadata, _key("model"), _text("commit"))
+"""For an embedder from the Hub, the commit that made its vectors."""
+
 vectors = Table(
     "vectors", metadata, _key("key"), _key("model"), Column("vector", LargeBinary, nullable=False)
 )
@@ -185,6 +188,7 @@ transcripts = Table(
 
 KEPT = (
     spaces,
+    commits,
     roots,
     files,
     tombstones,

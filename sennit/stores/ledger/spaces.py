@@ -1,12 +1,13 @@
 """Which vector sets a home has."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Literal
 
 from sqlalchemy import Connection, delete, select
 
 from sennit.stores.ledger.engine.statements import upsert
-from sennit.stores.ledger.schema import spaces
+from sennit.stores.ledger.schema import commits, spaces
 
 WHOLE_HOME = ""
 
@@ -33,3 +34,16 @@ def put(db: Connection, space: Space) -> None:
 
 def remove(db: Connection, space: Space) -> None:
     db.execute(delete(spaces).where(spaces.c.group == space.group, spaces.c.model == space.model))
+
+
+def load_commits(db: Connection) -> dict[str, str]:
+    return {row.model: row.commit for row in db.execute(select(commits))}
+
+
+def note_commits(db: Connection, by_model: Mapping[str, str]) -> None:
+    """The first one noted for a model stands."""
+    upsert(db, commits, [{"model": model, "commit": at} for model, at in by_model.items()])
+
+
+def drop_commit(db: Connection, model: str) -> None:
+    db.execute(delete(commits).where(commits.c.model == model))

@@ -171,3 +171,10 @@ def test_a_pinned_group_keeps_its_text_from_other_providers(opened, server):
 
     opened(llm=CLAUDE, regions=regions, groups={"li": {"region": "cn", "fallback": "auto"}}).add([])
     assert [request.provider for request in chats(server)] == ["anthropic"]
+
+
+def test_a_long_document_is_shown_to_ollama_in_windows_that_fit(opened, server, folder):
+    memory = opened(llm="ollama:qwen3", embedder="voyage:voyage-4")
+    report = memory.index(folder({"long.md": note(*(f"topic{n}" for n in range(60)))}))
+    assert (report.warnings, len(chats(server))) == ([], 60)
+    assert max(len(request.text) for request in chats(server)) < 8000

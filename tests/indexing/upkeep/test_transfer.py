@@ -46,7 +46,8 @@ def test_an_import_carries_all_that_was_paid_for_and_can_be_repeated(hosted, fol
             secret = keys.add(db, "laptop", None, can_write=True)
             answers.put(db, "default", "notes/jam.md", "other", {"key": "value"})
         empty = {table for table, count in old.export(file).items() if not count}
-        assert empty <= {"items", "tombstones", "transcripts", "pictures"}  # Tested with their use.
+        # These are tested with their use.
+        assert empty <= {"commits", "items", "tombstones", "transcripts", "pictures"}
         expected = kept(old.home)
     assert secret.encode() not in gzip.decompress(file.read_bytes())
     assert file.stat().st_mode & 0o077 == 0

@@ -1,13 +1,18 @@
 import math
+import os
+import socket
 import sys
 from dataclasses import replace
 
+import httpx
 import pytest
 
 from sennit.core.errors import ModelError, SpendingCapError
 from sennit.models import open_chat, open_embedder, open_reranker
+from sennit.models.hosted import account
 from sennit.models.protocols import Message, Prompt
-from tests.models.providers import DROP, GARBAGE, HANG
+from tests.models.local.stand_in_hub import refusing_hub
+from tests.models.providers import DROP, GARBAGE, HANG, NO_CREDIT
 
 PROMPT = Prompt("", [Message("user", "Hello")])
 CALLS = {
@@ -97,3 +102,74 @@ def test_a_key_goes_only_to_its_own_provider(options, server, monkeypatch):
     assert "key-for-dashscope" in dashscope
     assert "for-openai" not in dashscope
     assert "key-for-openai" in openai
+
+
+@each_provider
+@pytest.mark.parametrize("fault", [HANG, DROP])
+def test_a_call_with_no_verdict_is_counted(provider, fault, options, server, books):
+    server.fail(fault)
+    with pytest.raises(ModelError):
+        CALLS[provider](replace(options, retries=0, timeout=0.1 if fault == HANG else 60))
+    [usage] = books.usages
+    assert usage.cost == books.checks[0] if fault == HANG else 0 < usage.cost <= books.checks[0]
+
+
+@each_provider
+def test_retries_after_timeouts_cannot_pass_the_cap(provider, options, server, books, monkeypatch):
+    monkeypatch.setattr(account, "FIRST_WAIT", 0)
+    CALLS[provider](options)
+    books.usages.clear()
+    books.cap, server.down[provider] = 2.5 * books.checks[0], HANG
+    with pytest.raises(SpendingCapError):
+        CALLS[provider](replace(options, retries=5, timeout=0.1))
+    assert len(books.usages) == 2
+
+
+@each_provider
+def test_a_call_that_never_went_out_is_free(provider, options, books):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        urls = {provider: f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        with pytest.raises(ModelError, match="cannot be reached"):
+            CALLS[provider](replace(options, retries=0, base_urls=urls))
+    assert books.usages == []
+
+
+@pytest.mark.parametrize("name", ["anthropic:a", "openai:a", "dashscope:a"])
+def test_no_credit_is_said_so_and_is_no_fault_of_the_text(name, options, server):
+    server.fail(NO_CREDIT)
+    with pytest.raises(ModelError, match="no credit left") as failure:
+        open_chat(name, options).complete(PROMPT)
+    assert (type(failure.value), len(server.requests)) == (ModelError, 1)
+    assert "name" not in str(failure.value)
+
+
+@pytest.mark.parametrize("spelling", ["Authorization", "authorization"])
+def test_openais_custom_headers_go_to_no_other_provider(spelling, options, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"{spelling}: Bearer gate\n X-Team : gate")
+    for provider in ("dashscope", "ollama", "llamacpp"):
+        open_chat(f"{provider}:a", options).complete(PROMPT)
+        open_embedder(f"{provider}:a", options).embed(["a"])
+    for request in server.requests:
+        assert request.headers["authorization"] == f"Bearer key-for-{request.provider}"
+        assert "x-team" not in request.headers
+    open_chat("openai:a", options).complete(PROMPT)
+    assert server.requests[-1].headers["x-team"] == "gate"
+
+
+def test_calls_to_this_machine_pass_no_proxy(options, server, monkeypatch):
+    server.ollama_details = {"capabilities": ["completion"]}
+    calls = [
+        *CALLS.values(),
+        lambda options: open_chat("ollama:a", options).complete(PROMPT),
+        lambda options: open_embedder("llamacpp:a", options).embed(["a"]),
+    ]
+    with refusing_hub(502) as (proxy, _):
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        for name in ("HTTP_PROXY", "ALL_PROXY"):
+            monkeypatch.setenv(name, proxy)
+        assert httpx.post(server.base_urls["ollama"]).status_code == 501  # The proxy's answer.
+        for call in calls:
+            call(options)
+    assert len(server.requests) == len(calls)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from sennit.core.errors import ModelError
@@ -11,8 +13,12 @@ SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "require
 LONG_ANSWER = "one two three four five six seven eight nine ten"
 
 
-@pytest.fixture(params=[CLAUDE, "openai:gpt-5-mini", "dashscope:qwen-plus", "ollama:qwen3:4b"])
-def chat(request, options):
+@pytest.fixture(
+    params=[CLAUDE, "openai:gpt-5-mini", "dashscope:qwen-plus", "ollama:qwen3:4b", "ollama:native"]
+)
+def chat(request, options, server):
+    if request.param == "ollama:native":
+        server.ollama_details = {"capabilities": ["completion"]}
     return open_chat(request.param, options)
 
 
@@ -83,3 +89,47 @@ def test_a_long_prompt_pays_the_higher_rate(options, books):
     chat = open_chat("anthropic:claude-haiku-5-5", options)
     chat.complete(Prompt("", [Message("user", "abcd" * 200_000)]))
     assert books.usages[0].cost == pytest.approx(0.1, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "effort", "thinks"),
+    [
+        ("anthropic:claude-opus-5-6", "low", True),
+        ("anthropic:claude-opus-7", "low", True),
+        ("anthropic:claude-haiku-5-5", "low", True),
+        ("anthropic:claude-opus-4-6", "low", False),
+        (CLAUDE, None, False),
+        ("openai:gpt-6.2-sol", "low", True),
+        ("openai:gpt-5.4-mini", None, False),
+        ("openai:gpt-4.1", None, False),
+        ("openai:served-by-someone-else", None, True),
+        ("dashscope:qwen3.7-plus", None, True),
+    ],
+)
+def test_a_model_that_thinks_has_room_and_is_asked_to_think_little(
+    name, effort, thinks, options, server
+):
+    server.thinking_tokens = 2000 * thinks
+    server.script({"city": "Oslo"})
+    short = Prompt("", [Message("user", "Where?")], max_tokens=300)
+    assert open_chat(name, options).complete_json(short, SCHEMA) == {"city": "Oslo"}
+    list(open_chat(name, options).stream(short))
+    for request in server.requests:
+        asked = request.body.get("reasoning_effort") or request.body.get("output_config", {}).get(
+            "effort"
+        )
+        assert (asked, request.limit > 300) == (effort, thinks)
+
+
+def test_dashscopes_thinking_is_bounded_by_what_is_reserved(options, server, books):
+    priced = replace(options, prices={"dashscope:qwen-plus": (0, 1e6)})
+    open_chat("dashscope:qwen-plus", priced).complete(PROMPT)
+    [request] = server.requests
+    assert (
+        request.body["thinking_budget"] < request.body["max_completion_tokens"] == books.checks[0]
+    )
+
+
+def test_a_stream_that_fails_before_its_text_is_tried_again(chat, server):
+    server.fail(503)
+    assert list(chat.stream(PROMPT)) == ["OK"]

@@ -128,3 +128,18 @@ def test_destroying_spares_other_graphs_and_other_data():
         second.destroy()
         assert server.run(f"MATCH {theirs} DETACH DELETE a, b RETURN count(*)") == [[1]]
         assert [server.run(query) for query in inventory] == before
+
+
+@pytest.mark.services
+@pytest.mark.parametrize(("scheme", "access"), [("bolt", "READ"), ("neo4j", "WRITE")])
+def test_a_read_follows_the_last_write(scheme, access, caplog):
+    url = os.environ["SENNIT_TEST_NEO4J_URL"].replace("bolt", scheme) + "#bookmarks"
+    with closing(Server(url, "neo4j", neo4j_settings()["graph_password"])) as server:
+        server.run("CREATE (:Sennit_Graph)")
+        with caplog.at_level("DEBUG", "neo4j"):
+            assert server.read("RETURN 1 AS row") == [1]
+        server.run("MATCH (g:Sennit_Graph) DELETE g")
+    [sent] = [line for line in caplog.messages if "C: RUN" in line]
+    assert "'CYPHER 5 " in sent
+    assert "'bookmarks': ['" in sent
+    assert ("'mode': 'r'" in sent) == (access == "READ")

@@ -44,6 +44,10 @@ class Server:
         self._address, self._database, name = _parse(url)
         self._prefix = f"Sennit{digest(name, size=6)}_" if name else _PREFIX
         self._auth = None if password is None else (user, password)
+        # In a cluster a follower may lack the last write. Bookmarks cover this process's own, and
+        # only the leader is sure to have another process's.
+        self._bookmarks = GraphDatabase.bookmark_manager()
+        self._reading = WRITE_ACCESS if self._address.startswith("neo4j") else READ_ACCESS
         self._lock = threading.Lock()
         self._driver: Driver | None = None
         self._was_up = False
@@ -57,7 +61,9 @@ class Server:
         whole = f"CALL () {{ {cypher} }} WITH collect(row) AS rows RETURN rows, {_FILLED}"
         query = Query(self._named(whole), timeout=READ_SECONDS)
         try:
-            [[rows, filled]] = self._call(lambda s: s.run(query, parameters).values(), READ_ACCESS)
+            [[rows, filled]] = self._call(
+                lambda s: s.run(query, parameters).values(), self._reading
+            )
         except StoreError as error:
             # A search of a missing index is refused outright.
             refused = isinstance(error.__cause__, ClientError) and self._was_up
@@ -86,7 +92,9 @@ class Server:
             driver.close()
 
     def _named(self, cypher: str) -> str:
-        return cypher.replace(_PREFIX, self._prefix)
+        """Newer databases default to Cypher 25, which deprecates the procedure that searches a
+        vector index. Cypher 5 is frozen, and every server from 5.26 on speaks it."""
+        return f"CYPHER 5 {cypher.replace(_PREFIX, self._prefix)}"
 
     def _call(self, work: Callable[[Session], T], access: str = WRITE_ACCESS) -> T:
         """`work` must be safe to repeat."""
@@ -95,7 +103,11 @@ class Server:
             attempt += 1
             try:
                 pool = self._connected()
-                with pool.session(database=self._database, default_access_mode=access) as session:
+                with pool.session(
+                    database=self._database,
+                    default_access_mode=access,
+                    bookmark_manager=self._bookmarks,
+                ) as session:
                     result = work(session)
             except (DriverError, Neo4jError, OSError, ValueError) as error:
                 self._was_up = isinstance(error, Neo4jError) and not _refuses_login(error)

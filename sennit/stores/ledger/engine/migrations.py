@@ -5,14 +5,16 @@ from collections.abc import Callable
 from sqlalchemy import Connection, insert, inspect, select, update
 
 from sennit.core.errors import StoreError
+from sennit.models.hub import first_listed, floating_repo
 from sennit.stores.ledger import dates, queue, sources
 from sennit.stores.ledger.engine.statements import batches
-from sennit.stores.ledger.schema import counters, metadata
+from sennit.stores.ledger.schema import commits, counters, metadata, spaces
 
 
 def _to_format_2(db: Connection) -> None:
     metadata.create_all(db)
     _revisit_sources(db)
+    _note_commits(db)
 
 
 def _revisit_sources(db: Connection) -> None:
@@ -28,6 +30,13 @@ def _revisit_sources(db: Connection) -> None:
             queue.add(
                 db, queue.NAME, group, (s.id for s in bodies.values() if s.kind == "document")
             )
+
+
+def _note_commits(db: Connection) -> None:
+    """Format 1 embedded with whichever commit this machine had listed first."""
+    for model, name in {row.model: row.name for row in db.execute(select(spaces))}.items():
+        if (repo := floating_repo(name)) and (commit := first_listed(repo)):
+            db.execute(insert(commits).values(model=model, commit=commit))
 
 
 MIGRATIONS: list[Callable[[Connection], None]] = [_to_format_2]
