@@ -10,6 +10,7 @@ from langgraph.store.base import GetOp, ListNamespacesOp, Op, PutOp, Result, Sea
 from sennit.client.base import threaded
 from sennit.client.searching import Searching
 from sennit.core.errors import InputError
+from sennit.indexing.upkeep import expiry
 from sennit.memory.items import writing
 from sennit.memory.items.reading import Reader
 from sennit.memory.items.text import WHOLE_VALUE
@@ -36,7 +37,9 @@ class Items(Searching):
             now,
             self.settings.max_file_bytes,
         )
-        reader = Reader(home.ledger, partial(self.search, **options or {}), now.timestamp())
+        with home.ledger.read() as db:
+            lapsed = expiry.expired(db, self.settings, now.timestamp())
+        reader = Reader(home.ledger, partial(self.search, **options or {}), now.timestamp(), lapsed)
         results = [_answer(reader, op) for op in ops]
         reader.refresh()
         if changes:

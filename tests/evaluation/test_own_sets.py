@@ -47,15 +47,16 @@ def test_a_saved_set_can_be_edited_and_is_never_written_over(memory, run, tmp_pa
         return json.loads(run("eval", *words, *flags, home=memory.home).stdout)
 
     fill(memory)
-    first = measured("--from-home")
+    folder = tmp_path / "mine"
+    first = measured("--from-home", folder)
     assert (first["labels"], first["queries"], len(first["comparisons"])) == ("rules", 5, 10)
-    folder = memory.home / "eval/set-1"
     with (folder / "queries.jsonl").open("a") as file:
         file.write('{"_id": "mine", "text": "who mended a tricycle?"}\n')
     with (folder / "qrels/test.tsv").open("a") as file:
         file.write("mine\tsecret\t1\n")
     memory.forget("bread", "医生", group="ada")
-    assert measured("--from-home", "--size", 1)["folder"].endswith("set-2")
+    for name in ("set-1", "set-2"):
+        assert measured("--from-home", "--size", 1)["folder"].endswith(name)
     again = measured(folder)
     assert (again["queries"], "2 queries" in again["notes"][-1]) == (4, True)
     with pytest.raises(InputError, match="not empty"):

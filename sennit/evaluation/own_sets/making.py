@@ -78,7 +78,8 @@ def _generated(
     progress: Progress,
     warnings: list[str],
 ) -> list[tuple[Chunk, str]]:
-    if not (passages := sample(home.ledger, groups)):
+    passages = [p for p in sample(home.ledger, groups) if (p.group, p.source) not in home.withheld]
+    if not passages:
         return []
     if origin == "llm":
         if (chat := home.models.chat) is None:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import islice, takewhile
@@ -33,12 +33,15 @@ class Reader:
     ledger: Ledger
     search_text: Callable[..., SearchResult]
     now: float
+    lapsed: Container[Place]
+    """Past their group's retention period, and not yet erased."""
     to_refresh: set[Place] = field(default_factory=set)
 
     def get(self, op: GetOp) -> Item | None:
+        place = place_of(op.namespace, op.key)
         with self.ledger.read() as db:
-            found = items.get(db, [place_of(op.namespace, op.key)], self.now)
-        return next((Item(**self._read(row, op.refresh_ttl)) for row in found.values()), None)
+            row = items.get(db, [place], self.now).get(place)
+        return Item(**self._read(row, op.refresh_ttl)) if row and place not in self.lapsed else None
 
     def search(self, op: SearchOp) -> list[SearchItem]:
         page = islice(self._in_order(op), *_bounds(op))
@@ -68,7 +71,9 @@ class Reader:
         passes = value_filter(op.filter or {})
         with self.ledger.read() as db:
             for row in items.under(db, op.namespace_prefix, self.now):
-                if row.place not in ranked and (not op.filter or passes(values.decode(row.value))):
+                if row.place in ranked or row.place in self.lapsed:
+                    continue
+                if not op.filter or passes(values.decode(row.value)):
                     yield row, None
 
     def _ranked(self, op: SearchOp, query: str) -> Iterator[tuple[Row, float]]:

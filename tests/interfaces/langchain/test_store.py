@@ -209,6 +209,14 @@ def test_items_expire_unless_they_are_read(memory, minutes_pass):
     assert keys(store.search(())) == ["kept"]
 
 
+def test_a_groups_retention_period_holds_for_its_items(tmp_path, minutes_pass):
+    with Sennit(tmp_path, groups={"store:memories.ada": {"retention_days": 1}}) as memory:
+        store = SennitStore(memory)
+        store.batch([PutOp(ADA, "pet", FERRET, False), PutOp(BOB, "trip", TRAIN, False)])
+        minutes_pass(25 * 60)
+        assert (store.get(ADA, "pet"), keys(store.search(()))) == (None, ["trip"])
+
+
 def test_items_are_exported_rebuilt_and_forgotten_with_the_rest(store, memory, tmp_path):
     store.batch([PutOp(ADA, "pet", FERRET, ttl=60), PutOp(ADA, "trip", {"to": ("Vienna",)}, False)])
     store.put(BOB, "trip", TRAIN)
@@ -221,8 +229,7 @@ def test_items_are_exported_rebuilt_and_forgotten_with_the_rest(store, memory, t
     memory.forget("trip", group="store:memories.ada")
     memory.forget(all=True, group="store:memories.bob")
     assert keys(store.search(())) == ["pet"]
-    store.delete(ADA, "pet")
-    memory.forget(purge=True)
+    memory.forget("pet", group="store:memories.ada")
     files = [path for path in memory.home.rglob("*") if path.suffix in {".db", ".lance"}]
     assert not any(b"Biscuit" in path.read_bytes() for path in files if path.is_file())
     assert memory.status().sources == 0

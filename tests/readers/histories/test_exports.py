@@ -80,6 +80,11 @@ def test_mem0_gives_each_user_a_group(value, name):
     assert (ada.time, ada.metadata["topic"]) == (datetime(2025, 3, 1, 12, tzinfo=UTC), "food")
 
 
+def test_a_memory_lasts_through_its_last_day():
+    (ada,) = read([ADA | {"expiration_date": "2030-01-31"}])
+    assert ada.expires == datetime(2030, 1, 31, 23, 59, 59, 999_999, UTC)
+
+
 def test_a_file_in_a_folder_neither_writes_to_other_groups_nor_mixes_users():
     (ada,) = read([ADA], named=False)
     assert (ada.id, ada.group) == ("export.json#mem0:m-ada", "")
