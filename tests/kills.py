@@ -6,14 +6,29 @@ import shutil
 import sqlite3
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 from sennit import NotFoundError, Sennit
+from tests.models.providers import Providers
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
-SCENARIOS = ("first index", "update", "forget and purge", "rebuild", "import")
+SCENARIOS = (
+    "first index", "sync", "forget", "update", "import", "migrate", "rebuild", "forget and purge",
+)  # fmt: skip
+FORGOTTEN, SECRET = "zanzibarq", "quokkaq"
+"""One was forgotten before the trials, though its file is still there; the other is in them."""
+TALK = [
+    {"id": "asked", "parent": "talk", "speaker": "user", "text": f"Is {SECRET} [[Odile]]'s code?"},
+    {"id": "replied", "parent": "talk", "speaker": "assistant", "text": f"Yes, {SECRET}."},
+    {"id": "thanked", "parent": "talk", "speaker": "user", "text": "Thanks."},
+]
+DOOMED = ("notes/daily", "notes/Teapot.md", "asked")
+CORRECTED = "Does [[Odile]] have a locker?"
+OTHER_EMBEDDER = "openai:text-embedding-3-small"
 ACKNOWLEDGED = "acknowledged"
 PATIENCE_SECONDS = 120
 # What must be equal. Left out are the times of arrival, and vectors' last digits, which depend on
@@ -24,7 +39,9 @@ COMPARED = {
         "events": '"group", id, kind, source, query',
         "chunks": "id, source, family, ordinal, vector_key",
         "vectors": "key, model",
-        **dict.fromkeys(("files", "roots", "terms", "names", "spaces", "pending"), "*"),
+        **dict.fromkeys(
+            ("files", "roots", "terms", "names", "spaces", "pending", "tombstones"), "*"
+        ),
     },
     "graph/graph.db": {
         "passages": "id, source, facets",
@@ -52,29 +69,60 @@ def contents(home):
     return found
 
 
+@contextmanager
+def provider(scenario):
+    """Settings. A migration goes to a hosted model on loopback, which ends with this process."""
+    if scenario != "migrate":
+        yield {}
+        return
+    with Providers() as server, pytest.MonkeyPatch.context() as patch:
+        server.set_keys(patch)
+        yield {"base_urls": server.base_urls}
+
+
 def work(scenario, home, place, tell=lambda message: None):
     """A long write between short ones. Doing it twice has the same effect as doing it once."""
 
     def progress(step, done, total):
         tell(step)
 
-    with Sennit(home) as memory:
+    with provider(scenario) as settings, Sennit(home, **settings) as memory:
         tell("Opened")
         memory.add({"id": "before", "text": "Odile keeps the quince jam."}, progress=progress)
         tell(f"{ACKNOWLEDGED} before")
         memory.record({"id": "seen", "kind": "viewed", "source": "before"})
         tell(f"{ACKNOWLEDGED} seen")
-        if scenario == "forget and purge":
+        if scenario.startswith("forget"):
             with suppress(NotFoundError):
-                memory.forget("notes/daily", "notes/Teapot.md", purge=True, progress=progress)
+                memory.forget(*DOOMED, purge="purge" in scenario, progress=progress)
+        elif scenario == "update":
+            memory.update("asked", text=CORRECTED, tags=["corrected"], progress=progress)
         elif scenario == "rebuild":
             memory.rebuild(progress=progress)
         elif scenario == "import":
             memory.import_(place / "export.jsonl", progress=progress)
+        elif scenario == "migrate":
+            memory.migrate(OTHER_EMBEDDER, drop_old=True, progress=progress)
         else:
             memory.index(place / "notes", place / "code", place / "facts.jsonl", progress=progress)
+        tell(f"{ACKNOWLEDGED} {scenario}")
         memory.add({"id": "after", "text": "Nimbus wants medlar jelly."}, progress=progress)
         tell(f"{ACKNOWLEDGED} after")
+
+
+def served(memory, word):
+    """Whether any way of reading gives the word."""
+    reads = [memory.list(), memory.events()]
+    for query in (word, "the code for Odile's locker"):
+        result = memory.search(query, profile="fast", k=30, neighbors=1)
+        reads += [result.context, result.hits, memory.search_graph(query, k=30)]
+    with suppress(NotFoundError):
+        reads.append(memory.graph("Odile"))
+    return word in repr(reads)
+
+
+def on_disk(home, word):
+    return any(word.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
 
 class Trials:
@@ -83,11 +131,14 @@ class Trials:
         for name in ("notes", "code"):
             shutil.copytree(EXAMPLES / "workspace" / name, place / name)
         shutil.copy(EXAMPLES / "facts.jsonl", place)
-        with Sennit(place / "base") as memory:
-            memory.index(place / "notes", place / "code", place / "facts.jsonl")
-            memory.record({"id": "old", "kind": "used", "source": "notes/signing.md"})
-            memory.export(place / "export.jsonl")
         notes = place / "notes"
+        (notes / "locker.md").write_text(f"# Locker\n\nThe code for [[Odile]] is {FORGOTTEN}.\n")
+        with Sennit(place / "base") as memory:
+            memory.index(notes, place / "code", place / "facts.jsonl")
+            memory.add(TALK)
+            memory.record({"id": "old", "kind": "used", "source": "notes/signing.md"})
+            memory.forget("notes/locker.md")
+            memory.export(place / "export.jsonl")
         (notes / "signing.md").rename(notes / "decisions" / "certificates.md")
         (notes / "Nimbus.md").unlink()
         (notes / "Puddle.md").write_text("# Puddle\n\nRewritten by [[Odile]] for [[Kettle]].\n")
@@ -102,16 +153,10 @@ class Trials:
         home = self._home(scenario, "killed")
         told = self._run(scenario, home, steps, chance.uniform(0, pauses[steps]))
         heard = [message for message, _ in told]
-        with Sennit(home) as memory:
-            faults = list(memory.doctor().problems)
-            memory.search("who keeps the quince jam?", profile="fast")
-            kept = {info.source for info in memory.list()}
-        kept |= {row[1] for row in _events(home)}
-        acknowledged = {m.split()[1] for m in heard if m.startswith(ACKNOWLEDGED)}
-        faults += [f"lost {name}" for name in acknowledged - kept]
+        acknowledged = {m.partition(" ")[2] for m in heard if m.startswith(ACKNOWLEDGED)}
+        faults = _faults(scenario, home, acknowledged)
         work(scenario, home, self._place)
-        with Sennit(home) as memory:
-            faults += memory.doctor().problems
+        faults += _faults(scenario, home, {"before", "seen", scenario, "after"})
         for table, rows in contents(home).items():
             if differing := (rows - expected[table]) + (expected[table] - rows):
                 faults.append(f"{table} differs: {list(differing)[:2]}")
@@ -152,6 +197,27 @@ class Trials:
         return told
 
 
-def _events(home):
-    with closing(sqlite3.connect(home / "ledger.db")) as db:
-        return db.execute('SELECT "group", id FROM events').fetchall()
+def _faults(scenario, home, acknowledged):
+    with provider(scenario) as settings, Sennit(home, **settings) as memory:
+        faults = list(memory.doctor().problems)
+        kept = {info.source for info in memory.list()} | {event.id for event in memory.events()}
+        landed = {
+            "forget": "asked" not in kept,
+            "update": "asked" in kept and memory.get("asked").text == CORRECTED,
+            "import": "asked" in kept,
+            "migrate": memory.status().embedder == OTHER_EMBEDDER,
+            "rebuild": "asked" in kept,
+        }.get(scenario.split()[0], "notes/Kettle.md" in kept)
+        faults += [
+            f"lost {name}" for name in acknowledged - kept - ({scenario} if landed else set())
+        ]
+        # A new home has forgotten nothing.
+        gone = [] if scenario == "first index" else [FORGOTTEN]
+        erased = [*gone]
+        if scenario.startswith("forget") and landed:
+            gone.append(SECRET)
+            erased += [SECRET] if scenario in acknowledged else []
+        faults += [f"served {word}" for word in gone if served(memory, word)]
+        if "asked" in kept and scenario == "forget" and not served(memory, SECRET):
+            faults.append("a forget that was not committed hides its text")
+    return faults + [f"{word} is on disk" for word in erased if on_disk(home, word)]

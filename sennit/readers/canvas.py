@@ -8,7 +8,7 @@ from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Fact, Source
 from sennit.readers.markdown import markdown_blocks
 from sennit.readers.shared.decoding import normalize
-from sennit.readers.shared.links import as_shown, page_name
+from sennit.readers.shared.links import as_shown, page_name, page_path
 from sennit.readers.shared.markup import without_comments, without_data_urls
 from sennit.readers.shared.names import Outline, document
 from sennit.readers.shared.options import ReadOptions
@@ -54,8 +54,8 @@ def _card(node: Item, options: ReadOptions) -> Iterator[Block]:
     if text := node.get("text"):
         yield from markdown_blocks(normalize(str(text)), options.max_chars, Outline())
     elif file := name_field(node, "file"):
-        if pages := unique([page_name(file)]):
-            yield Block(f"[[{pages[0]}]]", links=pages)
+        if pages := unique([page_path(file)]):
+            yield Block(f"[[{page_name(file)}]]", links=pages)
     elif url := name_field(node, "url"):
         yield Block(url)
     elif label := name_field(node, "label"):

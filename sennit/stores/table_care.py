@@ -29,6 +29,7 @@ KEEP_OLD_VERSIONS = timedelta(minutes=1)
 MAX_READS = 3
 
 _COMPACTION = {"target_rows_per_fragment": ROWS_PER_FRAGMENT}
+_COMPACTING = timedelta(seconds=15)
 _AT_ONCE = timedelta(milliseconds=1)
 """Zero would print a warning."""
 _DELETED_FILE = re.compile(r"not found|no such file|NoSuchKey", re.IGNORECASE)
@@ -106,7 +107,7 @@ async def _unread_age(table: Any) -> timedelta:
     now = datetime.now(UTC)
     ages = [now - version["timestamp"].astimezone(UTC) for version in await table.list_versions()]
     current_then = min((age for age in ages if age > KEEP_OLD_VERSIONS), default=KEEP_OLD_VERSIONS)
-    return current_then + KEEP_OLD_VERSIONS / 4
+    return current_then + _COMPACTING
 
 
 async def _gather(table: Any, first: int, count: int) -> None:

@@ -21,7 +21,7 @@ def test_cards_groups_and_edges():
         ("iOS", ("iOS",), ()),
         ("**Signing**", ("iOS",), ()),
         ("See [[Keys]]", ("iOS",), ("Keys",)),
-        ("[[Fastlane]]", (), ("Fastlane",)),
+        ("[[Fastlane]]", (), ("tools/Fastlane",)),
         ("Signing → uses → Fastlane", (), ()),
     ]
     assert source.facts == (Fact("Signing", "uses", "Fastlane"),)

@@ -42,9 +42,9 @@ def test_blocks_have_their_kind_lines_and_headings():
 def test_links_and_tags_come_from_prose_alone():
     source = read("signing.md", NOTE)
     assert [link for b in source.blocks for link in b.links] == [
-        "Fastlane",
+        "tools/Fastlane",
         "Keys",
-        "Release guide",
+        "../docs/Release guide",
     ]
     assert source.tags == ("ios", "发布/流程")
 

@@ -1,11 +1,17 @@
 import os
 import subprocess
 import sys
+import time
+from datetime import timedelta
 
 import lancedb
 
 from sennit import Sennit
+from sennit.core.bridge import run_sync
+from sennit.core.types.filters import Scope
 from sennit.stores import table_care
+from sennit.stores.documents import DocumentStore
+from sennit.text.terms import terms
 from tests.inspection import found
 
 
@@ -81,3 +87,29 @@ def test_lance_keeps_its_advice_off_the_terminal(tmp_path):
     command = [sys.executable, "-c", script, tmp_path / "home"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
     assert "WARN" not in done.stderr
+
+
+def test_a_search_whose_version_is_erased_under_it_starts_again(memory):
+    memory.add([{"id": name, "text": f"Ferry {name}."} for name in ("one", "two")], quick=True)
+    reader = DocumentStore(str(memory.home / "documents"))
+
+    async def pin():
+        table = await reader._table("keywords")
+        await table.checkout(await table.version())
+
+    run_sync(pin())
+    memory.forget("one")
+    assert len(run_sync(reader.match(terms("ferry"), Scope(("default",)), 9))) == 1
+
+
+def test_an_old_version_that_was_only_just_replaced_is_kept(memory, monkeypatch):
+    memory.add({"id": "one", "text": "Ferry one."}, quick=True)
+    read = keywords(memory)
+    read.checkout(read.version)
+    keep = timedelta(seconds=1)
+    time.sleep(keep.total_seconds())
+    monkeypatch.setattr(table_care, "KEEP_OLD_VERSIONS", keep)
+    monkeypatch.setattr(table_care, "MAX_LOOSE_ROWS", 0)
+    memory.add({"id": "two", "text": "Ferry two."}, quick=True)
+    assert keywords(memory).stats()["fragment_stats"]["num_fragments"] == 1
+    assert read.to_arrow().num_rows == 1

@@ -30,7 +30,7 @@ class Block:
     time: datetime | None = None
     speaker: str | None = None
     links: tuple[str, ...] = ()
-    """Names of the pages that it links to or embeds: no folder, extension, heading or alias."""
+    """The pages that it links to or embeds, with any folder given, and no extension or heading."""
     tags: tuple[str, ...] = ()
     media: str | None = None
     """The media file that this text stands for, relative to the source's own folder."""

@@ -7,11 +7,20 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from sennit.core.types.chunks import Chunk
-from sennit.indexing.entities.naming import IDENTIFIER, MIN_RECURRENCE, key_of, symbol_key
+from sennit.indexing.entities.link_targets import Files, resolve
+from sennit.indexing.entities.naming import (
+    IDENTIFIER,
+    MIN_RECURRENCE,
+    code_entity,
+    key_of,
+    symbol_key,
+)
+from sennit.readers.shared.links import link_name
 from sennit.stores.knowledge.backend import Entity, entity_id
 from sennit.stores.ledger import names
 from sennit.stores.ledger.names import Name, Summary
 from sennit.text.names import (
+    MAX_NAME_CHARS,
     Span,
     heads,
     is_written_as_name,
@@ -51,6 +60,27 @@ class Lexicon:
         prose = {chunk.source for chunk in texts if chunk.kind == "passage"}
         used = {name.key for name in own if name.role == "used" and name.source in prose}
         self._symbols = _by_key(names.summarize(db, group, ["symbol"], used))
+        self._titled = {n.source: n for n in own if n.role == "file" and n.key == n.entity}
+        linked = {key_of(link_name(link)) for chunk in texts for link in chunk.links}
+        self._files = Files(db, group, linked | {n.key for n in self._titled.values()})
+
+    def linked(self, link: str, origin: str) -> list[Entity]:
+        """What a link leads to. With no file of that name, a title or an alias will do."""
+        if not (namesakes := self._files.called(link)):
+            return self.entities(link_name(link))
+        if (target := resolve(link, origin, namesakes)) is None:
+            return [self._entity(f"link:{link.casefold()[:MAX_NAME_CHARS]}", link, "Name")]
+        page = namesakes[target]
+        return [self._apart(page) or self._entity(page.entity, page.name, "Page")]
+
+    def own_entity(self, source: str) -> Entity | None:
+        """The one that links to this document lead to, if others have its title."""
+        return self._apart(self._titled[source]) if source in self._titled else None
+
+    def namesakes(self, link: str) -> set[str]:
+        """The entities that the words of a link would stand for, were they plain text."""
+        is_file = self._files.called(link)
+        return {n.id for n in self._in_text(key_of(link_name(link)))} if is_file else set()
 
     def entities(self, name: str) -> list[Entity]:
         """What a title, link, tag or person stands for. A link to no page is an entity too."""
@@ -83,6 +113,11 @@ class Lexicon:
         ]
         found = [Occurrence(n, s.start, s.end) for s in spans for n in self._in_text(s.key)]
         return sorted([*found, *self._identifiers(text)], key=lambda o: (o.start, o.entity.id))
+
+    def _apart(self, page: Name) -> Entity | None:
+        if not self._files.is_shared(page.entity):
+            return None
+        return self._entity(code_entity(page.source), page.source, "Page")
 
     def _in_text(self, key: str) -> list[Entity]:
         """Unlike a link, a name in text may mean any page that goes by it."""

@@ -14,7 +14,9 @@ from sqlalchemy import Connection
 from sennit.core.bridge import run_sync
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.sources import Source
+from sennit.indexing.entities.link_targets import file_key, to_link_again
 from sennit.indexing.run import Run
+from sennit.readers.shared.links import link_name
 from sennit.stores.ledger import chunks, names, queue, sources
 from sennit.stores.ledger.names import Name, Role
 from sennit.text.names import (
@@ -82,6 +84,8 @@ def name(run: Run) -> None:
                 else set()
             )
             standing = _standing(db, group, differing)
+            file_keys = {n.key for n in differing if n.role == "file"}
+            namesakes = _files(db, group, file_keys)
         with run.ledger.write() as db:
             names.replace(
                 db,
@@ -90,8 +94,13 @@ def name(run: Run) -> None:
                 sorted(new, key=lambda n: (n.role, n.key, n.source, n.name, n.label)),
             )
             shifted = standing.symmetric_difference(_standing(db, group, differing))
-            queue.add(db, queue.LINK, group, (*ids, *_holders(run, db, group, shifted)))
+            linking = to_link_again(db, group, namesakes, _files(db, group, file_keys))
+            queue.add(db, queue.LINK, group, (*ids, *linking, *_holders(run, db, group, shifted)))
             queue.finish(db, queue.NAME, group, ids)
+
+
+def _files(db: Connection, group: str, keys: set[str]) -> list[Name]:
+    return names.with_keys(db, group, ["file"], keys) if keys else []
 
 
 def chunks_by_source(
@@ -109,20 +118,14 @@ def names_in(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
             if key := key_of(text):
                 yield Name(role, key, source.id, key, text[:MAX_NAME_CHARS], label)
 
-    if entity := key_of(title := page_title(source)[:MAX_NAME_CHARS]):
-        # An opening sentence gives a full name, where other text leaves the middle out.
-        parts = title.split()
-        short = [f"{parts[0]} {parts[-1]}"] if len(parts) > 2 and not source.title else []
-        for alias in (title, without_qualifier(title), *source.aliases, *short):
-            if key := key_of(alias):
-                yield Name("page", key, source.id, entity, title, "")
+    yield from _page_names(source)
     yield from plain("stated", people_of(source), "Person")
     for fact in source.facts:
         yield from plain("stated", [fact.subject], fact.subject_label or "")
         yield from plain("stated", [fact.object], fact.object_label or "")
     yield from _code_names(source, its_chunks)
     for chunk in its_chunks:
-        yield from plain("stated", chunk.links)
+        yield from plain("stated", map(link_name, chunk.links))
         yield from plain("tag", chunk.tags)
         if chunk.kind == "passage":
             for span in likely_names(chunk.text):
@@ -131,6 +134,18 @@ def names_in(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
                 )
             for match in IDENTIFIER.finditer(chunk.text):
                 yield Name("used", symbol_key(match[1] or match[2]), source.id, "", "", "")
+
+
+def _page_names(source: Source) -> Iterator[Name]:
+    if entity := key_of(title := page_title(source)[:MAX_NAME_CHARS]):
+        # An opening sentence gives a full name, where other text leaves the middle out.
+        parts = title.split()
+        short = [f"{parts[0]} {parts[-1]}"] if len(parts) > 2 and not source.title else []
+        for alias in (title, without_qualifier(title), *source.aliases, *short):
+            if key := key_of(alias):
+                yield Name("page", key, source.id, entity, title, "")
+        for key in {entity, file_key(source.id)} - {""} if source.kind == "document" else ():
+            yield Name("file", key, source.id, entity, title, "")
 
 
 def _code_names(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
@@ -164,7 +179,7 @@ def _standing(
         keys[found.role].add(found.key)
     return {
         (s.role, s.key, s.entity, s.name if s.role == "page" else "")
-        for role in keys.keys() - {"used", "tag"}
+        for role in keys.keys() - {"used", "tag", "file"}
         for s in names.summarize(db, group, [role], keys[role])
         if role != "seen" or s.sources >= MIN_RECURRENCE
     }

@@ -12,6 +12,7 @@ from sennit.core.types.sources import Fact, Source
 from sennit.indexing.entities import facts
 from sennit.indexing.entities.lexicon import Lexicon, Occurrence
 from sennit.indexing.entities.naming import code_entity, page_title, people_of
+from sennit.readers.shared.links import link_name
 from sennit.stores.knowledge.backend import Edge, Entity, Mention, entity_id
 from sennit.text.sentences import sentence_spans
 from sennit.text.speakers import ROLES
@@ -74,9 +75,10 @@ def relate_prose(
     found: Relations, source: Source, chunks: Sequence[Chunk], lexicon: Lexicon
 ) -> None:
     page = next(iter(lexicon.entities(page_title(source))), None)
+    own = lexicon.own_entity(source.id)
     for chunk in chunks:
-        if page:
-            found.mention(chunk, page, about=True)
+        for entity in filter(None, (page, own)):
+            found.mention(chunk, entity, about=True)
         if chunk.kind == "passage":
             _relate_passage(found, chunk, page, lexicon)
     if page and chunks:
@@ -86,7 +88,10 @@ def relate_prose(
                 found.tie(chunks[0], page, predicate, entity, text)
     for fact in source.facts if chunks else ():
         chunk = next((c for c in chunks if fact.object in c.text), chunks[0])
-        ends = (lexicon.entities(fact.subject), lexicon.entities(fact.object))
+        links = {link_name(link): link for link in chunk.links}
+        link = links.get(fact.object)
+        target = lexicon.linked(link, source.id) if link else lexicon.entities(fact.object)
+        ends = (lexicon.entities(fact.subject), target)
         if all(ends):
             found.tie(
                 chunk,
@@ -104,12 +109,14 @@ def _relate_passage(found: Relations, chunk: Chunk, page: Entity | None, lexicon
     speakers = [entity for name in named for entity in lexicon.entities(name)]
     subject = speakers[0] if speakers else page
     links = [
-        Occurrence(n, at := text.find(link), at + len(link))
+        Occurrence(n, at := text.find(link_name(link)), at + len(link_name(link)))
         for link in chunk.links
-        for n in lexicon.entities(link)
+        for n in lexicon.linked(link, chunk.source)
     ]
     linked = {link.entity.id for link in links}
-    occurrences = sorted([*links, *lexicon.occurrences(chunk)], key=lambda o: o.start)
+    others = {n for link in chunk.links for n in lexicon.namesakes(link)} - linked
+    in_text = (o for o in lexicon.occurrences(chunk) if o.entity.id not in others)
+    occurrences = sorted([*links, *in_text], key=lambda o: o.start)
     for occurrence in occurrences:
         found.mention(chunk, occurrence.entity, occurrence.start)
     for entity in (*speakers, *(n for tag in chunk.tags for n in lexicon.entities(tag))):

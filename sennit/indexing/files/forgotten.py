@@ -7,7 +7,8 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from sennit.core.types.sources import Source
-from sennit.indexing.files.walk import locate, printable
+from sennit.indexing.files.ignore_rules import printable
+from sennit.indexing.files.walk import locate
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import turns
 from sennit.indexing.upkeep.selection import Selection

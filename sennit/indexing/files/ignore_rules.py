@@ -1,48 +1,117 @@
-"""The patterns of a .gitignore or .sennitignore file."""
+"""What Git's rules and `.sennitignore` leave out. Paths and patterns are bytes, as in Git."""
 
+import os
 import re
+import shutil
+import subprocess
+import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
+import gitmatch
 
 from sennit.readers.shared.decoding import decode
 
+IGNORE_FILES = (".gitignore", ".sennitignore")
+GIT_SECONDS = 10
+_NEEDLESS = re.compile(r"(?:^|(?<=^!))/(?=\*{2,}(?:/|\s*$))|(?<=[^\\]\*\*)\*+|(?<=^\*\*)\*+")
+"""A slash before a leading `**`, and a third star. Git passes over them, but gitmatch does not."""
+
 
 @dataclass(frozen=True, slots=True)
-class IgnoreRule:
-    folder: str
-    """Where its file lies: empty at the root, else ending in a slash."""
-    glob: str
-    spec: GitIgnoreSpec
-    ignores: bool
-    only_folders: bool
+class _Rule:
+    folder: bytes
+    """Where its patterns start from, ending in a slash."""
+    pattern: gitmatch.Pattern[bytes]
 
-    def matches(self, relative: str, *, is_folder: bool) -> bool:
-        """Git tests the entry itself, where pathspec also matches all that lies below a match.
-
-        The difference shows in `*` followed by `!*/`, so each glob sees only as many parts of
-        the path as it has itself.
-        """
-        path = relative.removeprefix(self.folder)
-        if self.only_folders and not is_folder:
-            return False
-        if "/" not in self.glob:
-            path = path.rpartition("/")[2]
-        elif "**" not in self.glob and path.count("/") != self.glob.lstrip("/").count("/"):
-            return False
-        return self.spec.match_file(path)
+    def matches(self, path: bytes, is_folder: bool) -> bool:
+        return self.pattern.match(path.removeprefix(self.folder), is_folder)
 
 
-def read_rules(path: Path, folder: str) -> tuple[IgnoreRule, ...]:
-    rules = []
-    for line in decode(path.read_bytes()).split("\n"):
-        pattern = line if line.endswith("\\ ") else line.rstrip()
-        glob = pattern.removeprefix("!").removesuffix("/")
-        if glob and not pattern.startswith("#"):
-            # Git passes over a malformed pattern, where pathspec raises.
-            with suppress(ValueError, re.error):
-                spec = GitIgnoreSpec.from_lines([glob])
-                rules.append(IgnoreRule(folder, glob, spec, pattern[0] != "!", pattern[-1] == "/"))
-    return tuple(rules)
+@dataclass(frozen=True, slots=True)
+class Ignores:
+    """The rules that hold in one folder. The last that matches decides."""
+
+    folder: bytes = b"/"
+    """Its path, from the top of the repository or else from where the walk began."""
+    rules: tuple[_Rule, ...] = ()
+    any_case: bool = False
+
+    def exclude(self, name: str, *, is_folder: bool = False) -> bool:
+        path = self.folder + name.encode()
+        matching = (rule for rule in reversed(self.rules) if rule.matches(path, is_folder))
+        return next((not rule.pattern.negative for rule in matching), False)
+
+    def below(self, name: str) -> "Ignores":
+        return replace(self, folder=self.folder + name.encode() + b"/")
+
+    def with_those_of(self, folder: Path) -> "Ignores":
+        """A repository's own settings yield to every ignore file."""
+        if not os.path.lexists(folder / ".git"):
+            known = self
+        else:
+            excludes, any_case = _git_settings(folder)
+            known = replace(self, any_case=any_case)
+            known = replace(known, rules=(*known._read(*excludes), *self.rules))
+        own = known._read(*(folder / name for name in IGNORE_FILES))
+        return replace(known, rules=(*known.rules, *own))
+
+    def _read(self, *files: Path) -> list[_Rule]:
+        lines = [
+            _NEEDLESS.sub("", line).encode()
+            for file in files
+            if file.is_file()
+            for line in decode(file.read_bytes()).split("\n")
+        ]
+        patterns = gitmatch.compile(lines, ignorecase=self.any_case).patterns
+        return [_Rule(self.folder, pattern) for pattern in patterns]
+
+
+def from_above(root: Path) -> Ignores:
+    """The rules that reach a folder from the repository around it. It was named, so those that
+    would leave out the folder itself, or one above it, are dropped."""
+    root = root.absolute()
+    top = next((up for up in (root, *root.parents) if os.path.lexists(up / ".git")), root)
+    found, folder = Ignores(), top
+    for name in root.relative_to(top).parts:
+        found, folder = found.with_those_of(folder), folder / name
+        if found.exclude(shown := printable(name), is_folder=True):
+            path = found.folder + shown.encode()
+            kept = (r for r in found.rules if r.pattern.negative or not r.matches(path, True))
+            found = replace(found, rules=tuple(kept))
+        found = found.below(shown)
+    return found
+
+
+def printable(name: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))
+
+
+def _git_settings(top: Path) -> tuple[list[Path], bool]:
+    """The user's and the repository's lists of excludes, and whether case is ignored."""
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"))  # noqa: PTH111
+    users = _config(top, "path", "core.excludesFile") or config / "git" / "ignore"
+    repository = top / ".git"
+    if repository.is_file():  # A submodule, or a linked working tree.
+        repository = top / os.fsdecode(repository.read_bytes()).removeprefix("gitdir:").strip()
+        if (shared := repository / "commondir").is_file():
+            repository /= os.fsdecode(shared.read_bytes()).strip()
+    any_case = _config(top, "bool", "core.ignoreCase") == "true"
+    return [top / users, repository / "info" / "exclude"], any_case
+
+
+def _config(top: Path, kind: str, name: str) -> str:
+    """Only Git knows which of its files, and of their conditional includes, apply here."""
+    with suppress(OSError, subprocess.TimeoutExpired):
+        if git := shutil.which("git"):
+            command = [git, "-C", str(top), "config", f"--type={kind}", "--get", name]
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=GIT_SECONDS,
+                check=False,
+            )
+            return os.fsdecode(done.stdout).strip()
+    return ""

@@ -12,7 +12,8 @@ from sennit.core.errors import NotFoundError
 from sennit.core.ids import digest, digest_bytes
 from sennit.indexing.files import moves, recordings
 from sennit.indexing.files.contents import contents
-from sennit.indexing.files.walk import Found, locate, printable, walk
+from sennit.indexing.files.ignore_rules import printable
+from sennit.indexing.files.walk import Found, locate, walk
 from sennit.readers.formats import REVISION, has_size_limit, may_hold_records
 from sennit.readers.shared.names import split_name
 from sennit.readers.shared.unread import known_as

@@ -2,18 +2,16 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sennit.core.errors import NotFoundError, UnreadableError
-from sennit.indexing.files.ignore_rules import IgnoreRule, read_rules
+from sennit.indexing.files.ignore_rules import IGNORE_FILES, Ignores, from_above, printable
 from sennit.indexing.files.vaults import TEMPLATE_SETTINGS, template_folders
 from sennit.readers.shared.secrets import SECRET_NAME
 from sennit.stores.ledger.files import Root
 
-_IGNORE_FILES = (".gitignore", ".sennitignore")
 _DEPENDENCY_FOLDERS = frozenset({
     "node_modules", "bower_components", "jspm_packages", "site-packages", "__pycache__",
     "__pypackages__", "__MACOSX", "$RECYCLE.BIN", "venv",
@@ -27,7 +25,7 @@ _HOME_FILES = re.compile(
     r"ledger\.db.*|\w+\.lock|documents|graph|eval|server\.json|(?:sennit|tuned)\.toml"
 )
 RULE_FILES = (
-    *_IGNORE_FILES,
+    *IGNORE_FILES,
     *_GENERATED_MARKS,
     *(f".obsidian/{name}" for name in TEMPLATE_SETTINGS),
 )
@@ -52,12 +50,8 @@ class Found:
 class _Rules:
     """What the folders above have ruled out."""
 
-    ignores: tuple[IgnoreRule, ...] = ()
+    ignores: Ignores = field(default_factory=Ignores)
     templates: frozenset[Path] = frozenset()
-
-    def exclude(self, relative: str, *, is_folder: bool = False) -> bool:
-        rules = (r for r in reversed(self.ignores) if r.matches(relative, is_folder=is_folder))
-        return next((rule.ignores for rule in rules), False)
 
 
 def walk(root: Path, start: Path | None = None) -> Iterator[Found]:
@@ -125,9 +119,11 @@ def _list(
         relative = prefix + name
         if entry.is_dir(follow_symlinks=False):
             unwanted = name.startswith(".") or _holds_dependencies(name, names)
-            if not (unwanted or path in rules.templates or rules.exclude(relative, is_folder=True)):
-                yield path, f"{relative}/", rules
-        elif not (_LITTER.fullmatch(name) or rules.exclude(relative)):
+            if not (
+                unwanted or path in rules.templates or rules.ignores.exclude(name, is_folder=True)
+            ):
+                yield path, f"{relative}/", replace(rules, ignores=rules.ignores.below(name))
+        elif not (_LITTER.fullmatch(name) or rules.ignores.exclude(name)):
             if name in taken:
                 yield Found(path, f"{relative} (twin)", "its name looks the same as another file's")
             elif found := _file(root, entry, relative, rules):
@@ -147,7 +143,9 @@ def _file(root: Path, entry: os.DirEntry[str], relative: str, rules: _Rules) -> 
     if entry.name.startswith("."):
         return None
     if entry.is_symlink():
-        if entry.name in _DEPENDENCY_FOLDERS or rules.exclude(relative, is_folder=True):
+        if entry.name in _DEPENDENCY_FOLDERS or rules.ignores.exclude(
+            printable(entry.name), is_folder=True
+        ):
             return None
         return _link(root, path, relative)
     return Found(path, relative, None if entry.is_file() else "not a regular file")
@@ -165,15 +163,8 @@ def _link(root: Path, path: Path, relative: str) -> Found | None:
 
 
 def _rules_in(folder: Path, prefix: str, names: set[str], above: _Rules) -> _Rules:
-    ignores = above.ignores + tuple(
-        rule
-        for name in _IGNORE_FILES
-        if name in names and (folder / name).is_file()
-        for rule in read_rules(folder / name, prefix)
-    )
+    ignores = above.ignores if prefix else from_above(folder)
+    if not names.isdisjoint((*IGNORE_FILES, ".git")):
+        ignores = ignores.with_those_of(folder)
     is_vault = not prefix or ".obsidian" in names
     return _Rules(ignores, above.templates | (template_folders(folder) if is_vault else set()))
-
-
-def printable(name: str) -> str:
-    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "backslashreplace"))

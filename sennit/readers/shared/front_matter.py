@@ -11,7 +11,7 @@ import yaml
 
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Fact, Source
-from sennit.readers.shared.links import as_shown, find_wikilinks
+from sennit.readers.shared.links import as_shown, find_wikilinks, link_name
 from sennit.readers.shared.names import LONGEST_HEADING
 from sennit.readers.shared.options import MAX_DEPTH
 from sennit.readers.shared.values import plain, unique
@@ -75,13 +75,15 @@ def with_properties(source: Source, properties: dict[str, Any], end: int, zone: 
         if not _fold(key).startswith(_EDITOR_KEYS) and (text := ", ".join(_texts(value)))
     }
     facts = tuple(
-        Fact(title, key, page) for key, text in shown.items() for page in find_wikilinks(text)
+        Fact(title, key, link_name(page))
+        for key, text in shown.items()
+        for page in find_wikilinks(text)
     )
     block = Block(
         "\n".join(f"{key}: {text}" for key, text in shown.items()),
         "properties",
         lines=(1, end),
-        links=unique(fact.object for fact in facts),
+        links=unique(page for text in shown.values() for page in find_wikilinks(text)),
         tags=tags,
     )
     return replace(
@@ -184,7 +186,9 @@ def _names(by_key: dict[str, Any], *keys: str) -> Iterator[str]:
     for value in map(by_key.get, keys):
         for text in _texts(value):
             parts = _SEPARATOR.split(text) if isinstance(value, str) else [text]
-            yield from find_wikilinks(text) or (part.strip(" []") for part in parts)
+            yield from list(map(link_name, find_wikilinks(text))) or (
+                part.strip(" []") for part in parts
+            )
 
 
 def _tags(by_key: dict[str, Any]) -> Iterator[str]:

@@ -42,7 +42,7 @@ def without_code(text: str) -> str:
 def find_wikilinks(text: str) -> tuple[str, ...]:
     # In a table, the bar before an alias is escaped.
     targets = (inner.partition("|")[0].removesuffix("\\") for inner in _WIKILINK.findall(text))
-    return unique(map(page_name, targets))
+    return unique(map(page_path, targets))
 
 
 def find_links(text: str) -> tuple[str, ...]:
@@ -58,13 +58,22 @@ def find_tags(text: str) -> tuple[str, ...]:
     return unique(tag for tag in tags if not tag.isdigit() and not _COLOUR.fullmatch(tag))
 
 
-def page_name(target: str) -> str:
-    """`folder/Note.md#Heading` names `Note`; an attachment names no page."""
-    name = target.partition("#")[0].partition("^")[0].rpartition("/")[2].strip()
-    extension = _extension(name)
-    if extension in _MEDIA or extension == "base":
+def page_path(target: str) -> str:
+    """`folder/Note.md#Heading` leads to `folder/Note`; an attachment is no page."""
+    path = target.partition("#")[0].partition("^")[0].strip()
+    extension = _extension(path)
+    if extension in _MEDIA or extension == "base" or not link_name(path).strip("."):
         return ""
-    return normalize(name[: -len(extension) - 1] if extension in _PAGES else name)
+    return normalize(path[: -len(extension) - 1] if extension in _PAGES else path)
+
+
+def link_name(path: str) -> str:
+    """What the page at the end of a link is called."""
+    return path.rpartition("/")[2].strip()
+
+
+def page_name(target: str) -> str:
+    return link_name(page_path(target))
 
 
 def linked_page(url: str) -> str:
@@ -72,7 +81,7 @@ def linked_page(url: str) -> str:
     path = local_path(url)
     if path is None or (_extension(path) and _extension(path) not in _PAGES):
         return ""
-    return page_name(path).strip(".")
+    return page_path(path)
 
 
 def local_path(url: str) -> str | None:

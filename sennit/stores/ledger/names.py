@@ -11,9 +11,10 @@ from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import names
 from sennit.text.names import name_head
 
-Role = Literal["page", "symbol", "module", "stated", "tag", "seen", "used"]
+Role = Literal["page", "file", "symbol", "module", "stated", "tag", "seen", "used"]
 """A source is the `page` of its title and aliases, or a `module` that defines `symbol`s. It has
-`stated` its links, people and facts, `seen` what looks like a name, and `used` names in code."""
+`stated` its links, people and facts, `seen` what looks like a name, and `used` names in code.
+A document is also the `file` of its file's name and of its title, by which links are resolved."""
 
 
 @dataclass(frozen=True, slots=True)

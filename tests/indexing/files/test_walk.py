@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -30,30 +31,87 @@ def test_hidden_and_dependency_folders_are_passed_over(tmp_path):
     assert skipped(tmp_path) == {}
 
 
-@pytest.mark.skipif(shutil.which("git") is None, reason="compares with git")
-@pytest.mark.parametrize(
-    ("top", "nested"),
-    [
-        ("*.log\n/a.md\n", "!keep.log"),
-        ("sub/\n!sub/a.md", ""),
-        ("*\n!*/\n!*.md", ""),
-        ("sub/**\n!sub/a.md", ""),
-        ("sub/*\n!sub/deep", "/a.md"),
-        ("*.log\n!sub/", ""),
-        ("deep/\r\n[\r\nb\\\r\n!\r\n", "!deep"),
-        ("**/deep/*.md", "*.log"),
-    ],
-)
-def test_ignore_rules_agree_with_git(tmp_path, top, nested):
-    names = ("a.md", "a.log", "sub/a.md", "sub/keep.log", "sub/deep/a.md", "sub/deep/b.log")
-    make(tmp_path, {**dict.fromkeys(names, ""), ".gitignore": top, "sub/.gitignore": nested})
-    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
-    command = ["git", "ls-files", "--others", "--exclude-per-directory=.gitignore"]
-    listed = subprocess.check_output(command, cwd=tmp_path, text=True).split()
-    assert sorted(kept(tmp_path)) == sorted(name for name in listed if name in names)
+needs_git = pytest.mark.skipif(shutil.which("git") is None, reason="compares with git")
+NAMES = (
+    "a.md", "a.log", "1.md", "#h.md", "!bang.md", "a b.md", "é.md", "B.MD", "b/c", "b/d.md",
+    "docs/a.md", "sub/a.md", "sub/keep.log", "sub/b/c", "sub/b/d.md", "sub/docs/a.md",
+    "sub/deep/a.md", "sub/deep/b.log",
+)  # fmt: skip
+PIECES = (
+    "*", "**", "***", "*.md", "*.log", "a.md", "b", "c", "sub", "deep", "docs", "?.md", "??.md",
+    "a*", "[[:digit:]].md", "[!a].md", "[a-c]*", "#h.md", r"\#h.md", "!bang.md", r"a\ b.md", "[",
+)  # fmt: skip
+RULE_SETS = (
+    "*.md\n!**/docs", "**/b/*\n!b/c", "*\n!*/\n!*.md", "*.md\n!#h.md\n!!bang.md", "sub/\n!sub/a.md",
+    "sub/**\n!sub/a.md", "sub/*\n!sub/deep", "deep/\r\n[\r\nb\\\r\n!\r\n", "a.md  \n a.log",
+)  # fmt: skip
 
 
-def test_sennitignore_has_the_last_word_and_nothing_above_the_root_has_any(tmp_path):
+@pytest.fixture
+def git(tmp_path, monkeypatch):
+    """Runs Git in a new repository, `tmp_path / "repo"`, with none of the user's settings."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    make(tmp_path / "repo", dict.fromkeys(NAMES, ""))
+
+    def run(*words, given=""):
+        done = subprocess.run(
+            ["git", *words],
+            cwd=tmp_path / "repo",
+            input=given.encode(),
+            capture_output=True,
+            check=False,
+        )
+        assert done.returncode < 2, done.stderr
+        return done.stdout.decode()
+
+    run("init", "-q")
+    return run
+
+
+def random_rules(chance):
+    def pattern():
+        path = "/".join(chance.choices(PIECES, k=chance.choice((1, 1, 2, 3))))
+        return "".join(
+            (
+                chance.choice(("", "", "!")),
+                chance.choice(("", "", "/")),
+                path,
+                chance.choice(("", "", "", "/")),
+            )
+        )
+
+    return "\n".join(pattern() for _ in range(chance.randrange(5)))
+
+
+@needs_git
+def test_ignore_rules_agree_with_git(tmp_path, git):
+    repo, chance = tmp_path / "repo", random.Random(0)
+    places = (".gitignore", "sub/.gitignore", ".git/info/exclude", "../config/git/ignore")
+    drawn = ([random_rules(chance) for _ in places] for _ in range(150))
+    for rules in (*([given, "", "", ""] for given in RULE_SETS), *drawn):
+        make(repo, dict(zip(places, rules, strict=True)))
+        asked = "\0".join((*NAMES, "sub"))
+        ignored = git("check-ignore", "-z", "--stdin", given=asked).split("\0")
+        expected = set(NAMES).difference(ignored)
+        assert set(kept(repo)) == expected, rules
+        if "sub" not in ignored:
+            inner = {f"sub/{name}" for name in kept(repo / "sub")}
+            assert inner == {name for name in expected if name.startswith("sub/")}, rules
+
+
+@needs_git
+def test_gits_settings_count_and_a_named_folder_is_indexed_though_it_is_ignored(tmp_path, git):
+    repo = tmp_path / "repo"
+    make(tmp_path, {"mine": "*.LOG", "repo/.gitignore": "sub/\nb"})
+    git("config", "core.excludesFile", str(tmp_path / "mine"))
+    git("config", "core.ignoreCase", "true")
+    assert kept(repo / "sub") == ["a.md", "deep/a.md", "docs/a.md"]
+    make(repo, {".gitignore": "*"})
+    assert kept(repo / "sub/deep") == ["a.md"]
+
+
+def test_sennitignore_has_the_last_word_and_outside_a_repository_nothing_above_has_any(tmp_path):
     root = tmp_path / ".hidden" / "notes"
     make(tmp_path, {".gitignore": "*"})
     make(root, {".gitignore": "a.md", ".sennitignore": "\ufeff!a.md\nb.md", "a.md": "", "b.md": ""})
