@@ -63,8 +63,10 @@ class Browsing(Base):
         scope = filter_scope({} if filter is None else filter, groups, home.zone)
         with home.ledger.snapshot() as db:
             expired = expiry.expired(db, home.settings, time.time())
-            owners = [owner for owner in sources.in_time_order(db, groups) if owner not in expired]
-            if scope != Scope(groups):
+            filtered = scope != Scope(groups)
+            enough = None if filtered or limit is None else offset + limit + len(expired)
+            owners = [o for o in sources.in_time_order(db, groups, enough) if o not in expired]
+            if filtered:
                 matched = {(chunk.group, chunk.source) for chunk in chunks.in_scope(db, scope)}
                 owners = [owner for owner in owners if owner in matched]
             owners = owners[page]

@@ -1,8 +1,7 @@
 import os
 import subprocess
 import sys
-import time
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import lancedb
 
@@ -102,14 +101,10 @@ def test_a_search_whose_version_is_erased_under_it_starts_again(memory):
     assert len(run_sync(reader.match(terms("ferry"), Scope(("default",)), 9))) == 1
 
 
-def test_an_old_version_that_was_only_just_replaced_is_kept(memory, monkeypatch):
-    memory.add({"id": "one", "text": "Ferry one."}, quick=True)
-    read = keywords(memory)
-    read.checkout(read.version)
-    keep = timedelta(seconds=1)
-    time.sleep(keep.total_seconds())
-    monkeypatch.setattr(table_care, "KEEP_OLD_VERSIONS", keep)
-    monkeypatch.setattr(table_care, "MAX_LOOSE_ROWS", 0)
-    memory.add({"id": "two", "text": "Ferry two."}, quick=True)
-    assert keywords(memory).stats()["fragment_stats"]["num_fragments"] == 1
-    assert read.to_arrow().num_rows == 1
+def test_a_version_is_kept_for_a_while_after_it_was_replaced_however_old_it_is():
+    class Table:
+        async def list_versions(self):
+            ages = (timedelta(days=3), timedelta(days=2), timedelta(seconds=5))
+            return [{"timestamp": (datetime.now(UTC) - age).astimezone()} for age in ages]
+
+    assert timedelta(days=2) < run_sync(table_care._unread_age(Table())) < timedelta(days=3)

@@ -135,11 +135,11 @@ class Tools:
         return f"Recorded {one_line(name)} as {'helpful' if helpful else 'unhelpful'}"
 
     async def forget(self, ctx: Context, source: Handle, group: Group = None) -> str:
-        """Remove one memory or source from the index for good. No file is touched, and one that
-        is still in an indexed folder comes back."""
+        """Erase one memory, source, or hit's turns of a chat, for good. No file is touched."""
         memory, chosen = await self._writing(ctx, group)
         name = await _source_of(memory, source, chosen)
-        await memory.aforget(name, group=chosen)
+        is_chat = (await memory.aget(source, group=chosen)).kind == "conversation"
+        await memory.aforget(source if is_chat else name, group=chosen)
         return f"Forgot {one_line(name)}"
 
     async def _writing(self, ctx: Context, group: str | None) -> tuple["Sennit", str]:

@@ -211,6 +211,7 @@ dates = Table(
     Column("time", Double, nullable=False),
     Column("aged", Double),
     Column("expires", Double),
+    Index("dates_by_time", "group", "time"),
     Index("dates_by_age", "group", "aged"),
     Index("dates_by_expiry", "expires"),
     sqlite_with_rowid=False,

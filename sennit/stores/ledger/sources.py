@@ -1,6 +1,6 @@
 """Sources, as readers made them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -120,14 +120,16 @@ def last_positions(db: Connection, keys: Iterable[str]) -> dict[str, int]:
     }
 
 
-def in_time_order(db: Connection, groups: Sequence[str]) -> Iterator[tuple[str, str]]:
+def in_time_order(
+    db: Connection, groups: Sequence[str], limit: int | None
+) -> list[tuple[str, str]]:
     """Groups and ids, oldest first. What has no date counts from its arrival."""
     dated = schema.dates
     its_own = (dated.c.group == sources.c.group) & (dated.c.source == sources.c.id)
     query = select(sources.c.group, sources.c.id).join_from(dated, sources, its_own)
     order = (dated.c.time, sources.c.position, sources.c.group, sources.c.id)
-    with db.execute(query.where(dated.c.group.in_(groups)).order_by(*order)) as rows:
-        yield from ((group, name) for group, name in rows)
+    rows = db.execute(query.where(dated.c.group.in_(groups)).order_by(*order).limit(limit))
+    return [(row.group, row.id) for row in rows]
 
 
 def count_by_group(db: Connection) -> dict[str, int]:
