@@ -85,6 +85,11 @@ def test_a_first_row_is_a_header_only_on_evidence():
     assert table([("Model", "Tern"), ("Built", "2019"), ("Hull", "oak")])[0] == "Model; Tern"
 
 
+def test_grouped_rows_have_a_header_whatever_its_words():
+    rows = [("Beet", "Sorte", "Pate"), ("Nord", "Lauch", "Ines"), ("", "Kohl", "Tom")]
+    assert table(rows, ((1, 0), (2, 0)))[-1] == "Beet: Nord; Sorte: Kohl; Pate: Tom"
+
+
 def test_a_row_that_starts_late_keeps_its_columns_and_a_deleted_row_is_gone():
     def row(properties, *cells):
         inner = "".join(f"<w:tc>{para(text)}</w:tc>" for text in cells)

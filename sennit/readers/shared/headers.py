@@ -17,6 +17,7 @@ _MAX_PREAMBLE, _MAX_HEADER_ROWS = 30, 4
 _SAMPLE_ROWS, _SAMPLE_COLUMNS = 30, 40
 _USUAL_SHARE = 0.75
 _FIGURES = frozenset({"year", "date", "number"})
+_COLONS = (":", "：")
 _TYPED = _FIGURES | {"code", "address"}
 _SHAPES = re.compile(
     r"(?P<year>(?:19|20)\d\d$)"
@@ -44,6 +45,8 @@ class Columns:
                 if _shape(cell.text):
                     self.values.setdefault(column, []).append(cell.text)
         self.shapes = {column: _usual_shape(texts) for column, texts in self.values.items()}
+        pairs = pairwise(set(islice(row.values(), _SAMPLE_COLUMNS)) for row in body)
+        self.are_grouped = any(upper & lower for upper, lower in pairs)
         self.full = {n for n, texts in self.values.items() if 2 * len(texts) > len(body)}
 
     def admit(self, row: Row) -> bool:
@@ -78,6 +81,8 @@ def find_header(rows: Sequence[Row], hint: int = 0) -> range | None:
             hint + _score([rows[n] for n in header], rows[header.stop : header.stop + 2], columns),
             0,
         )
+        if not best and score < 2 * _ENOUGH and start and _is_rival(rows[start - 1], row):
+            break
         if score > most:
             # A row of units has nothing under the first column's name.
             adds = best and best.stop == start and row.keys() < rows[start - 1].keys()
@@ -149,6 +154,9 @@ def _score(header: Sequence[Row], below: Sequence[Row], columns: Columns) -> int
             score += 1
         else:
             score += _vote(top[column], column, columns, leads=column == first, follows=follows)
+    # Names of columns share a letter case, and rows that are grouped have a header above them.
+    cases = {_shape(text) for text in top.values() if not _is_name(text)}
+    score += columns.are_grouped - ("lower" in cases and not cases.isdisjoint({"capital", "names"}))
     stands_out = all(map(_is_stressed, header)) and not all(map(_is_stressed, below))
     return score + _ENOUGH * (stands_out + (len(header) > 1)) + (first not in top)
 
@@ -156,7 +164,7 @@ def _score(header: Sequence[Row], below: Sequence[Row], columns: Columns) -> int
 def _vote(top: str, column: int, columns: Columns, *, leads: bool, follows: bool) -> int:
     values, usual, shape = columns.values[column], columns.shapes[column], _shape(top)
     # Names down the first column make it a list of fields, whose first is no header.
-    names = sum(_is_name(text) or text.endswith((":", "：")) for text in values) if leads else 0
+    names = sum(_is_name(text) or text.endswith(_COLONS) for text in values) if leads else 0
     if shape in _FIGURES | {"address"}:
         return -2 * _ENOUGH
     if top in values:
@@ -217,6 +225,14 @@ def _is_name(text: str) -> bool:
     return bool(words) and all(word in known or word.removesuffix("s") in known for word in words)
 
 
+def _is_rival(above: Row, row: Row) -> bool:
+    """The row above may as well be the header, and this one data with a word for a figure."""
+    if any(cell.stressed or _is_name(cell.text) for cell in row.values()):
+        return False
+    is_wordy = not any(_shape(c.text) in _TYPED or c.text.endswith(_COLONS) for c in above.values())
+    return is_wordy and above.keys() == row.keys() and len(set(above.values())) > 1
+
+
 def _names_itself(row: Row, below: Row) -> bool:
     """Its first cell alone is marked, as the header of its own row."""
     first, *rest = dict.fromkeys(row.values())
@@ -228,7 +244,7 @@ def _names_itself(row: Row, below: Row) -> bool:
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether it is like the rows below, leaving out the next, which may be their header."""
-    if next(iter(row.values())).text.endswith((":", "：")):
+    if next(iter(row.values())).text.endswith(_COLONS):
         return False
     columns, following = Columns(below[1:]), below[0].values()
     is_named = all(_is_name(cell.text) for cell in following) or _is_stressed(below[0])

@@ -39,6 +39,8 @@ def test_a_header_is_told_by_its_words_or_by_what_is_under_it(table, last):
         "李明,北京|王芳,上海",
         "Ada,Lead|Bob,Cook|Cy,Cook",
         "Ada,30|Bob,absent|Cy,41|Di,28|Eli,33|Flo,52",
+        "Ada,absent|Bob,3|Cy,4",
+        "Vogel,Zahl|Amsel,Viele|Meise,3|Fink,4",
         "Ada,n/a|Bob,3|Cy,4",
         "Rent,2000,1950|Food,300,200",
         "Name,Ada|City,Oslo|Role,Cook",
