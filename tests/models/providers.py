@@ -104,6 +104,8 @@ class Providers:
         """A lasting fault for each provider named, such as `{"voyage": 503}`."""
         self.thinking_tokens = 0
         """A chat model spends these first, out of its limit."""
+        self.context_tokens = math.inf
+        """A chat request whose prompt and limit come to more is refused."""
         self.ollama_details = None
         """What `/api/show` says. With none, Ollama is behind a gateway that has only `/v1`."""
         self._replies = deque()
@@ -161,6 +163,11 @@ class Providers:
             fault = 400
         if fault == NO_CREDIT:
             return *_no_credit(request.provider), None
+        if (
+            "messages" in request.body
+            and tokens(request.text) + request.limit > self.context_tokens
+        ):
+            return 400, {"error": {"message": "'max_completion_tokens' is too large"}}, None
         if self.thinking_tokens >= request.limit:
             fault = CUT_OFF
         route = {

@@ -72,20 +72,32 @@ class OpenAIChat(HostedChat):
         arguments = self._arguments(with_schema(prompt, schema))
         if schema is not None:
             arguments["response_format"] = self._json_format(schema)
-        reply = self._client().chat.completions.create(**arguments)
+        reply = self._create(prompt, arguments)
         choice = reply.choices[0]
         stop_reason = "refusal" if choice.message.refusal else choice.finish_reason
         return Part(choice.message.content or "", stop_reason, _spent(reply.usage))
 
     def _stream(self, prompt: Prompt) -> Generator[Part, None, None]:
-        with self._client().chat.completions.create(
-            **self._arguments(prompt), stream=True, stream_options={"include_usage": True}
-        ) as chunks:
+        streaming = {"stream": True, "stream_options": {"include_usage": True}}
+        with self._create(prompt, self._arguments(prompt) | streaming) as chunks:
             for chunk in chunks:
                 for choice in chunk.choices or ():
                     yield Part(choice.delta.content or "", choice.finish_reason)
                 if chunk.usage:
                     yield Part(spent=_spent(chunk.usage))
+
+    def _create(self, prompt: Prompt, arguments: dict[str, Any]) -> Any:
+        """A server with a small context, such as vLLM, refuses a limit that it has no room for."""
+        import openai
+
+        create = self._client().chat.completions.create
+        try:
+            return create(**arguments)
+        except openai.BadRequestError as error:
+            roomy = self._account.provider == "openai" and self._limit(prompt) > prompt.max_tokens
+            if not (roomy and "tokens" in str(error)):
+                raise
+        return create(**arguments | {"max_completion_tokens": prompt.max_tokens})
 
     def _json_format(self, schema: Schema) -> dict[str, Any]:
         if self._account.provider == "dashscope":

@@ -133,3 +133,10 @@ def test_dashscopes_thinking_is_bounded_by_what_is_reserved(options, server, boo
 def test_a_stream_that_fails_before_its_text_is_tried_again(chat, server):
     server.fail(503)
     assert list(chat.stream(PROMPT)) == ["OK"]
+
+
+def test_a_small_server_is_not_asked_for_room_that_it_lacks(options, server, books):
+    server.context_tokens = 4096
+    chat = open_chat("openai:served-by-someone-else", options)
+    assert chat.complete(PROMPT) == "".join(chat.stream(PROMPT)) == "OK"
+    assert (server.requests[-1].limit, len(books.usages)) == (PROMPT.max_tokens, 2)
