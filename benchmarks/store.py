@@ -1,13 +1,15 @@
 """`SennitStore` against LangGraph's `InMemoryStore`, with the same embedder and the same items.
 
-python -m benchmarks.store DATA/beam [--groups 2] [--most 50] [--home DIR]
+python -m benchmarks.store DATA/beam [--groups 2] [--most 50] [--home DIR] [--passages]
 
 Each group of the set is a namespace, and each record an item, in two shapes. Both stores index the
-field `text`.
+field `text`. With `--passages` an item is a passage of a record, as `sennit index` cuts and embeds
+it, so that a home which holds the set already has the vectors.
 """
 
 import argparse
 import json
+import sys
 import time
 from pathlib import Path
 from statistics import fmean, median
@@ -23,8 +25,10 @@ from sennit.evaluation.metrics import recall
 from sennit.evaluation.significance import bootstrap_interval
 from sennit.indexing.vectors.embedding import cached_vectors
 from sennit.langchain import SennitStore
+from sennit.stores.ledger import chunks
 
 SHAPES = {"text": ("text",), "turn": ("text", "speaker", "time")}
+PART = " passage "
 INDEX = {"fields": ["text"]}
 
 
@@ -43,13 +47,23 @@ class HomeEmbeddings(Embeddings):
         return self.home.models.embedder(self.space.name).embed_query(text).tolist()
 
 
+def passages_of(memory, records):
+    with memory._home.ledger.read() as db:
+        for record in records:
+            for chunk in chunks.of_sources(db, record.get("group", "default"), [record["_id"]]):
+                yield record | {
+                    "_id": f"{chunk.source}{PART}{chunk.ordinal}",
+                    "text": chunk.embedded,
+                }
+
+
 def measured(store, shape, queries):
     recalls, seconds = [], []
     for query in queries:
         started = time.perf_counter()
         found = store.search((shape, query.group or "all"), query=query.text, limit=10)
         seconds.append(time.perf_counter() - started)
-        recalls.append(recall([item.key for item in found], query.gold, 10))
+        recalls.append(recall([item.key.partition(PART)[0] for item in found], query.gold, 10))
     return recalls, 1000 * median(seconds)
 
 
@@ -60,15 +74,20 @@ def main() -> None:
     parser.add_argument("--most", type=int, help="queries")
     parser.add_argument("--shapes", default=",".join(SHAPES))
     parser.add_argument("--home", help="kept, so that a second run embeds nothing")
+    parser.add_argument("--passages", action="store_true")
     arguments = parser.parse_args()
     dataset = load_dataset(arguments.data)
     groups = list(dict.fromkeys(query.group for query in dataset.queries))[: arguments.groups]
     queries = [query for query in dataset.queries if query.group in groups][: arguments.most]
     with dataset.corpus.open(encoding="utf-8") as lines:
         records = [r for r in map(json.loads, lines) if r.get("group") in groups]
-    print(f"{len(records)} items, {len(queries)} queries\n")
     print("| Value | Store | Recall@10 | Gain, 95% interval | p50 ms |\n|---|---|---|---|---|")
     with TemporaryDirectory() as scratch, Sennit(arguments.home or scratch, cache=False) as memory:
+        if arguments.passages:
+            if not memory.status().sources:
+                memory.index(dataset.corpus)
+            records = list(passages_of(memory, records))
+        print(f"{len(records)} items, {len(queries)} queries", file=sys.stderr)
         for shape in arguments.shapes.split(","):
             puts = [
                 PutOp(
