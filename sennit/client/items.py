@@ -39,6 +39,10 @@ class Items(Searching):
         )
         with home.ledger.read() as db:
             lapsed = expiry.expired(db, self.settings, now.timestamp())
+        if any(chosen.retention_days for chosen in self.settings.groups.values()):
+            home.refresh()
+            if home.withheld:  # Items are read from a table of their own, which knows no retention.
+                self._write(lambda run: None, "no_models")
         reader = Reader(home.ledger, partial(self.search, **options or {}), now.timestamp(), lapsed)
         results = [_answer(reader, op) for op in ops]
         reader.refresh()

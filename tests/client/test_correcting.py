@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from sennit import InputError, NotFoundError, Sennit
+from sennit.langchain import SennitStore
 from tests.inspection import files_of, found
 
 SAID = [
@@ -214,3 +215,15 @@ def test_the_commands(memory, run):
     memory.feedback("t9", query="locker")
     assert "1 event" in out("retract", out("events", "t9").split()[0])
     assert run("forget", home=memory.home).exit_code == 2
+
+
+def test_retention_holds_for_the_items_of_langgraphs_store(tmp_path, monkeypatch):
+    with Sennit(tmp_path / "home", groups={"store:ada": {"retention_days": 1}}) as memory:
+        store = SennitStore(memory)
+        store.put(("ada",), "jam", {"text": "Quince."}, index=False)
+        with pytest.raises(InputError, match="put"):
+            memory.update("jam", tags="x", group="store:ada")
+        assert store.get(("ada",), "jam")
+        clock = time.time
+        monkeypatch.setattr(time, "time", lambda: clock() + 2 * 86_400)
+        assert store.get(("ada",), "jam") is None
