@@ -167,3 +167,28 @@ def test_a_service_stopped_under_load_is_named_and_nothing_is_lost(one, other, s
     # A forget that reached the ledger is finished later. One that did not changed nothing.
     assert ("doomed" in kept) == (service == "postgres")
     assert "sennit-test-only" not in repr(load.writes + load.searches)
+
+
+def test_corrections_and_expiry_reach_every_server(one, other, folder):
+    said = {"group": "corrected", "parent": "talk", "speaker": "user", "tags": "chat"}
+    turns = [
+        said | {"id": f"t{n}", "text": f"[[Odile]] has quince {n}.", "time": f"2025-03-0{n}"}
+        for n in (1, 2)
+    ]
+    assert (
+        one.add([*turns, said | {"id": "over", "text": "Quince.", "expires": "2020-01-01"}]).expired
+        == 1
+    )
+    one.update("t2", text="Medlar and quince.", group="corrected")
+    assert [info.source for info in other.list(group="corrected", filter={"tags": "chat"})] == [
+        "t1",
+        "t2",
+    ]
+    report = other.forget(filter={"until": "2025-03-01"}, group="corrected")
+    assert [echo.id for echo in report.echoes] == ["t2"]
+    notes = folder({"a.md": "Quince."})
+    one.index(notes, group="corrected")
+    other.forget("notes/a.md", group="corrected")
+    assert len(one.index(notes, group="corrected").skipped) == 1
+    assert found(one, "quince", group="corrected") == ["t2"]
+    assert one.doctor().problems == []

@@ -122,6 +122,7 @@ def test_lookups_keep_the_order_asked_for_and_repeat_nothing(filled):
         ({"scope": {"until": 25.0}}, {"old", "new", "zh"}),
         ({"scope": {"require": (("red", "green"), ("blue",))}}, {"new"}),
         ({"scope": {"forbid": ("red", "green")}}, {"page", "zh"}),
+        ({"scope": {"withheld": {("g", "new"), ("other", "old")}}}, {"old", "page", "zh"}),
         ({"created_at": ((4.0, 6.0),)}, {"new"}),
         ({"valid_at": ((0.0, 10.0), (19.0, 21.0))}, {"old", "new"}),
         ({"invalid_at": ((0.0, 99.0),)}, {"old"}),
