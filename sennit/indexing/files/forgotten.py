@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from sennit.core.ids import digest
 from sennit.core.types.sources import Source
 from sennit.indexing.files.ignore_rules import printable
 from sennit.indexing.files.walk import locate
@@ -86,7 +87,7 @@ def remaining(
     """What is left of a file's sources, and the ids of those that lost anything."""
     left, cut = [], []
     for source in read:
-        name = source.id.removeprefix(file.id)
+        name = _name_in(file, source)
         gone = {n for n, turn in enumerate(source.blocks) if part_key(name, turn) in keys}
         whole = part_key(name) in keys or (gone and len(gone) == len(source.blocks))
         if whole or gone:
@@ -97,11 +98,16 @@ def remaining(
 
 
 def _keys(chosen: Selection, file: File, entry: Entry) -> Iterator[str]:
-    name = entry.id.removeprefix(file.id)
+    name = _name_in(file, entry)
     if entry.id in chosen.entries:
         yield part_key(name)
     for number in chosen.turns.get(entry.id, ()):
         yield part_key(name, chosen.bodies[entry.id].blocks[number])
+
+
+def _name_in(file: File, source: Source | Entry) -> str:
+    """It outlasts the file's name. One file may give the same id to records of several groups."""
+    return digest(source.group, source.id.removeprefix(file.id))
 
 
 def _path(root: Root, name: str) -> Path:

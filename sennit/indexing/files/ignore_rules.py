@@ -61,7 +61,7 @@ class Ignores:
         lines = [
             _NEEDLESS.sub("", line).encode()
             for file in files
-            if file.is_file()
+            if os.path.isfile(file)  # noqa: PTH113  (`Path` raises if a folder above is closed.)
             for line in decode(file.read_bytes()).split("\n")
         ]
         patterns = gitmatch.compile(lines, ignorecase=self.any_case).patterns

@@ -65,3 +65,12 @@ def test_forgotten_parts_stay_out_of_a_file_that_grows_or_moves(memory, folder):
     assert "is back" in memory.index(notes / "chat.json").warnings[0]
     assert found(memory, "4821")[0] == "notes/chat.json"
     assert "4821" in memory.get("notes/chat.json").text
+
+
+def test_one_groups_record_is_forgotten_from_a_file_that_several_share(memory, folder):
+    lines = (json.dumps({"id": "m1", "text": "Jam.", "group": group}) for group in ("ada", "bo"))
+    data = folder({"log.jsonl": "\n".join(lines), "a.md": "Alpha."})
+    memory.index(data, data / "log.jsonl", quick=True)
+    memory.forget(group="ada", all=True)
+    memory.index(data, quick=True)
+    assert memory.status().groups == {"bo": 1, "default": 1}
