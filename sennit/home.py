@@ -88,9 +88,8 @@ class Home:
 
     def new_run(self) -> Run:
         stores = (self.ledger, self.documents, self.knowledge.backend)
-        return Run(
-            self.path, self.settings, *stores, embedder=self.models.embedder, chat=self.models.chat
-        )
+        models = (self.models.embedder, self.models.chat, self.models.picture_embedder)
+        return Run(self.path, self.settings, *stores, *models)
 
     def release(self) -> None:
         """Undo one `open_home`. The last one closes the stores."""

@@ -1,9 +1,9 @@
 """The indexing graph. Each step drains its own queue in the ledger, so any run finishes what an
 earlier one left undone.
 
-prepare → read → chunk → prune ─┬→ enrich → embed ─┬→ count → name → link → tidy → erase
-                                ├──────────────────┘ (no model)                ▲
-                                └────────────────────── quick ─────────────────┘
+prepare → read → chunk → prune ─┬→ enrich → embed → pictures ─┬→ count → name → link → tidy → erase
+                                ├─────────────────────────────┘ (no model)              ▲
+                                └───────────────────────── quick ───────────────────────┘
 """
 
 import time
@@ -21,6 +21,7 @@ from sennit.indexing import steps
 from sennit.indexing.chunks import keywords
 from sennit.indexing.enrichment import enrich
 from sennit.indexing.entities import naming
+from sennit.indexing.media.pictures import embed_pictures
 from sennit.indexing.run import Depth, Run
 from sennit.indexing.upkeep import erasing, forgetting, tidying
 from sennit.indexing.vectors.embedding import embed, enrol
@@ -54,6 +55,7 @@ def indexing_graph() -> Any:
         "prune": keywords.prune,
         "enrich": enrich,
         "embed": embed,
+        "pictures": embed_pictures,
         "count": keywords.count,
         "name": naming.name,
         "link": steps.link,
@@ -63,7 +65,7 @@ def indexing_graph() -> Any:
         builder.add_node(name, _timed(name, step))
     for path in (
         (START, "prepare", "read", "chunk", "prune"),
-        ("enrich", "embed", "count", "name", "link", "tidy", "erase"),
+        ("enrich", "embed", "pictures", "count", "name", "link", "tidy", "erase"),
     ):
         for here, there in pairwise(path):
             builder.add_edge(here, there)

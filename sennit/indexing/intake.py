@@ -17,7 +17,16 @@ from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import family_of
 from sennit.indexing.chunks.facets import check_labels
 from sennit.indexing.entities.facts import takes_over_when_stated
-from sennit.stores.ledger import answers, chunks, events, items, queue, sources, transcripts
+from sennit.stores.ledger import (
+    answers,
+    chunks,
+    events,
+    items,
+    pictures,
+    queue,
+    sources,
+    transcripts,
+)
 from sennit.stores.ledger.sources import ADDED, Entry
 
 MAX_ID_CHARS = 600
@@ -124,6 +133,7 @@ def remove(db: Connection, entries: Sequence[Entry]) -> None:
         ours = [entry for entry in entries if entry.group == group]
         sources.remove(db, group, (entry.id for entry in ours))
         answers.forget(db, group, (entry.id for entry in ours))
+        pictures.forget(db, group, (entry.id for entry in ours))
         transcripts.forget(db, group, (entry.id for entry in ours))
         items.forget(db, group, (entry.id for entry in ours))
         _requeue(db, group, ours)
@@ -133,6 +143,7 @@ def move(db: Connection, old: Entry, new: Source) -> None:
     """Pass a source's history and vectors on to its new name, and remove the old one."""
     events.move(db, old.group, old.id, new.id)
     answers.move(db, old.group, old.id, new.id)
+    pictures.move(db, old.group, old.id, new.id)
     remove(db, [old])
     if old.family != family_of(new) and new.kind not in {"record", "fact"}:
         chunks.hand_over(db, old.family, family_of(new))

@@ -12,6 +12,7 @@ from sennit.core.config.settings import Settings
 from sennit.core.errors import SennitError
 from sennit.core.types.reports import IndexReport, Progress
 from sennit.indexing.vectors.workers import LocalWorkers, Workers
+from sennit.models.media.pictures import PictureEmbedder
 from sennit.models.protocols import ChatModel, Embedder
 from sennit.stores.documents import DocumentStore
 from sennit.stores.knowledge.backend import Backend
@@ -34,6 +35,7 @@ class Run:
     graph: Backend
     embedder: Callable[[str], Embedder]
     chat: ChatModel | None
+    picture_embedder: PictureEmbedder | None = None
     progress: Progress = lambda step, done, total: None
     workers: Workers = field(default_factory=LocalWorkers)
     report: IndexReport = field(default_factory=IndexReport)

@@ -6,6 +6,7 @@ from functools import cached_property
 from sennit.core.cache import Cache
 from sennit.core.config.settings import LOCAL, PRESETS, Settings
 from sennit.models.commits import kept_to
+from sennit.models.media.pictures import PictureEmbedder, open_picture_embedder
 from sennit.models.objects import LangChainModel
 from sennit.models.opening import open_chat, open_embedder, open_reranker
 from sennit.models.options import ModelOptions
@@ -93,6 +94,11 @@ class Models:
     @cached_property
     def chat(self) -> ChatModel | None:
         return open_chat(self.settings.llm, self.options) if self.settings.llm else None
+
+    @cached_property
+    def picture_embedder(self) -> PictureEmbedder | None:
+        name = self.settings.picture_embedder
+        return open_picture_embedder(name, self.options) if name else None
 
     def cross_encode(self, query: str, texts: Sequence[str], groups: Iterable[str]) -> list[float]:
         """Log-odds that each of these groups' texts answers the query. May raise `ModelError`."""

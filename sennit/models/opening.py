@@ -13,6 +13,7 @@ from sennit.models.hosted.ollama import OllamaChat, OllamaEmbedder
 from sennit.models.hosted.openai import OpenAIChat, OpenAIEmbedder
 from sennit.models.hosted.voyage import VoyageEmbedder, VoyageReranker
 from sennit.models.local.models import shared_embedder, shared_reranker
+from sennit.models.media.pictures import open_picture_embedder
 from sennit.models.options import API_PROVIDERS, LANGCHAIN, ModelOptions, is_hosted, split_name
 from sennit.models.protocols import ChatModel, Embedder, Reranker
 
@@ -65,6 +66,8 @@ def check_names(settings: Settings, objects: Collection[str]) -> None:
         open_embedder(name, options)
     if settings.reranker:
         open_reranker(settings.reranker, options)
+    if settings.picture_embedder:
+        open_picture_embedder(settings.picture_embedder, options)
     if settings.llm:
         open_chat(settings.llm, options)
     for name in filter(None, (settings.llm, settings.reranker)):

@@ -148,6 +148,8 @@ class Settings(SearchDefaults):
     """The user's zone, such as `Asia/Shanghai`. Default: this machine's."""
     ocr: bool = False
     """Read text in images; needs the `ocr` extra."""
+    picture_embedder: str | None = None
+    """A `torch:`, `cohere:` or `voyage:` model that finds pictures by what they show."""
     speech: Speech = Speech()
     max_file_bytes: int = Field(50_000_000, ge=1)
     """Larger files are found only by their name. Recordings have no such limit."""

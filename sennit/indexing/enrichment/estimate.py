@@ -21,8 +21,9 @@ from sennit.indexing.enrichment.topics import topic_questions
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import enrol, vector_sets
 from sennit.models import ModelOptions, estimate_cost, is_hosted
+from sennit.models.media import pictures
 from sennit.models.prices import find_traits
-from sennit.models.regions import check_region
+from sennit.models.regions import check_region, may_send
 from sennit.stores.ledger import Ledger, chunks, queue, vectors
 from sennit.stores.ledger.spaces import Space
 
@@ -99,6 +100,9 @@ def estimate(
         for group, keys in run.drain(queue.ENRICH, "Estimating", ITEMS_AT_ONCE):
             tally.add(group, load_families(db, group, keys))
             queue.finish(db, queue.ENRICH, group, keys)
+        for group, names in run.drain(queue.PICTURES, "Estimating", ITEMS_AT_ONCE):
+            tally.add_pictures(group, len(names))
+            queue.finish(db, queue.PICTURES, group, names)
         db.rollback()
     return tally.priced(options, spent)
 
@@ -132,6 +136,11 @@ class _Tally:
             situated = self._asked(model, family, cut) if model and not family.is_facts else set()
             for space in hosted:
                 self._embedding(space, family, cut, situated)
+
+    def add_pictures(self, group: str, count: int) -> None:
+        model = self._run.settings.picture_embedder
+        if model and is_hosted(model) and may_send(self._run.settings, [group], model):
+            self._uses["pictures", model].update(count=count, input=count * pictures.LIKELY_TOKENS)
 
     def priced(self, options: ModelOptions, spent: float) -> Estimate:
         charges = []

@@ -15,6 +15,7 @@ from sennit.indexing.files.contents import contents
 from sennit.indexing.files.ignore_rules import printable
 from sennit.indexing.files.walk import Found, locate, walk
 from sennit.readers.formats import REVISION, has_size_limit, may_hold_records
+from sennit.readers.shared.links import IMAGES
 from sennit.readers.shared.names import split_name
 from sennit.readers.shared.unread import known_as
 from sennit.stores.ledger import files, tombstones
@@ -108,7 +109,8 @@ def shares_ids(file: File) -> bool:
 def fingerprint(data: bytes, path: Path, settings: Settings) -> str:
     """The content, as tools can keep a file's size and time; then all else that reading uses."""
     reading = (REVISION, settings.ocr, settings.max_file_bytes, settings.chunking.max_chars)
-    return f"{digest_bytes(data)}:{digest(path, *reading, size=4)}"
+    embedded = settings.picture_embedder if split_name(path.name)[1] in IMAGES else None
+    return f"{digest_bytes(data)}:{digest(path, *reading, embedded, size=4)}"
 
 
 def counted(file: File, sources: int) -> File:

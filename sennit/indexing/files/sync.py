@@ -20,6 +20,7 @@ from sennit.indexing.files.recordings import can_transcribe, is_recording, metho
 from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
+from sennit.indexing.media.pictures import queue_pictures
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import expiry
 from sennit.indexing.vectors.workers import ReadJob
@@ -72,6 +73,7 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
     if changed:
         run.progress("Reading", len(changed), len(changed))
     _queue_recordings(run, group)
+    queue_pictures(run, group, (seen.file for seen in found.seen.values()))
 
 
 def read_options(settings: Settings) -> ReadOptions:
@@ -80,6 +82,7 @@ def read_options(settings: Settings) -> ReadOptions:
         max_chars=settings.chunking.max_chars,
         max_bytes=settings.max_file_bytes,
         ocr=settings.ocr,
+        pictures=bool(settings.picture_embedder),
     )
 
 

@@ -25,7 +25,7 @@ class CohereEmbedder(HostedEmbedder):
             input_type="search_query" if query else "search_document",
             embedding_types=["float"],
         )
-        return list(enumerate(reply.embeddings.float_)), Spent(_billed(reply, "input_tokens"))
+        return list(enumerate(reply.embeddings.float_)), Spent(billed(reply, "input_tokens"))
 
 
 class CohereReranker(HostedReranker):
@@ -37,7 +37,7 @@ class CohereReranker(HostedReranker):
 
     def _request(self, query: str, passages: list[str]) -> tuple[Indexed, Spent]:
         reply = self._client().rerank(model=self._account.model, query=query, documents=passages)
-        spent = Spent(_billed(reply, "input_tokens"), searches=_billed(reply, "search_units") or 1)
+        spent = Spent(billed(reply, "input_tokens"), searches=billed(reply, "search_units") or 1)
         return [(result.index, result.relevance_score) for result in reply.results], spent
 
 
@@ -53,5 +53,5 @@ def _connect(account: Account) -> Any:
     )
 
 
-def _billed(reply: Any, unit: str) -> int:
+def billed(reply: Any, unit: str) -> int:
     return int(getattr(reply.meta and reply.meta.billed_units, unit, None) or 0)

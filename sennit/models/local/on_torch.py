@@ -21,7 +21,7 @@ OTHER_RUNTIMES = ("onnx/", "openvino/")
 
 class TorchEmbedding:
     def __init__(self, repo: Repo, recipe: Recipe) -> None:
-        self._model = _load("SentenceTransformer", repo)
+        self._model = load_model("SentenceTransformer", repo)
         self._recipe = recipe
         self.tokenizer = _own_tokenizer(self._model)
         self._batch = CPU_BATCH if self._model.device.type == "cpu" else GPU_BATCH
@@ -52,7 +52,7 @@ class TorchEmbedding:
 
 class TorchReranking:
     def __init__(self, repo: Repo, recipe: Recipe) -> None:
-        self._model = _load("CrossEncoder", repo, max_length=recipe.max_tokens)
+        self._model = load_model("CrossEncoder", repo, max_length=recipe.max_tokens)
         self.tokenizer = _own_tokenizer(self._model)
         self._lock = threading.Lock()
 
@@ -65,7 +65,7 @@ class TorchReranking:
         return log_odds(np.reshape(logits, (len(pairs), -1)))
 
 
-def _load(kind: str, repo: Repo, **arguments: Any) -> Any:
+def load_model(kind: str, repo: Repo, **arguments: Any) -> Any:
     silence_hub_telemetry()
     try:
         import sentence_transformers

@@ -128,7 +128,10 @@ class Parts:
             raise UnreadableError("the attachments before it unpack to more than max_file_bytes")
         if self.options.nesting >= MAX_NESTING:
             raise UnreadableError(f"attached more than {MAX_NESTING} messages deep")
-        data, options = mime.content(part), replace(self.options, nesting=self.options.nesting + 1)
+        data, options = (
+            mime.content(part),
+            replace(self.options, nesting=self.options.nesting + 1, pictures=False),
+        )
         if part.get_content_maintype() == "text" and part.get_content_charset():
             data = codecs.BOM_UTF8 + mime.text(part).encode()
         blocks = [block for source in read_file(data, name, options) for block in source.blocks]

@@ -16,5 +16,7 @@ class ReadOptions:
     max_chars: int = 1500
     max_bytes: int = 50_000_000
     ocr: bool = False
+    pictures: bool = False
+    """A model will embed images, so they are worth keeping even without OCR."""
     nesting: int = 0
     """How many messages this file lies within, as an attachment."""

@@ -37,6 +37,8 @@ SWEEP = "sweep"
 """Items are vector keys: drop those that no chunk has any more."""
 TRANSCRIBE = "transcribe"
 """Items are recordings. Only `index` and `watch` take them up, since one can take hours."""
+PICTURES = "pictures"
+"""Items are image files: give them the picture embedder's vectors."""
 EMBED = "embed:"
 """Followed by a model's id. Items are chunks: give them that model's vectors."""
 

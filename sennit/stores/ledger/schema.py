@@ -186,6 +186,17 @@ transcripts = Table(
     Index("transcripts_by_content", "group", "content"),
 )
 
+pictures = Table(
+    "pictures",
+    metadata,
+    _key("group"),
+    _key("source"),
+    _text("model"),
+    _text("content"),
+    Column("vector", LargeBinary, nullable=False),
+    Index("pictures_by_content", "group", "content"),
+)
+
 KEPT = (
     spaces,
     commits,
@@ -196,6 +207,7 @@ KEPT = (
     items,
     answers,
     transcripts,
+    pictures,
     vectors,
     events,
     usage,

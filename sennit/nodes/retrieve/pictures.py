@@ -1,0 +1,114 @@
+"""Pictures by what they show: one more ranked list of the documents branch.
+
+Some picture is always the nearest, and each model has cosines of its own. So a picture scores by
+how much better the query fits it than unrelated phrases do.
+"""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from sennit.core.cache import Cache
+from sennit.core.errors import ModelError
+from sennit.core.lazy import Lazy
+from sennit.core.types.chunks import Candidate
+from sennit.models.chosen import Models
+from sennit.models.media.pictures import PictureEmbedder
+from sennit.models.options import is_hosted
+from sennit.models.protocols import Vectors
+from sennit.models.regions import check_region
+from sennit.nodes.retrieve.node import Store, depth
+from sennit.nodes.shared.state import Answer, Plan
+from sennit.stores.catalog import Catalog
+from sennit.stores.ledger import pictures
+from sennit.stores.ledger.engine.statements import batches
+
+PICTURES = "pictures"
+CHANCE = 2.0
+"""In standard deviations over the unrelated phrases. A picture that fits no better is left out."""
+UNRELATED = (
+    "what did we decide last week", "how do I reset my password", "the quarterly budget",
+    "why does the build fail", "notes from the meeting", "who said that", "when is the deadline",
+    "a recipe for soup", "a dog on a beach", "a city street at night", "people at a table",
+    "a mountain lake", "a chart of sales", "a screenshot of an error", "a handwritten page",
+    "a car in a garage", "the history of printing", "terms and conditions", "a plant in a pot",
+    "a proof by induction", "train times", "a football match", "an empty room", "a map",
+)  # fmt: skip
+_GROUP_SETS_IN_MEMORY = 4
+
+
+def with_pictures(store: Store, catalog: Catalog, models: Models) -> Store:
+    if not (embedder := models.picture_embedder):
+        return store
+    gallery = _Gallery(catalog, models, embedder)
+
+    async def search(plan: Plan) -> Answer:
+        answer, shown = await asyncio.gather(store.search(plan), gallery.search(plan))
+        lists = {**answer.lists, **shown.lists}
+        return replace(answer, lists=lists, failure=answer.failure or shown.failure)
+
+    def load() -> None:
+        if store.load:
+            store.load()
+        if not is_hosted(embedder.id):
+            with suppress(ModelError):  # The search meets it again, and goes on without pictures.
+                gallery.unrelated()
+
+    return Store(search, load)
+
+
+class _Gallery:
+    def __init__(self, catalog: Catalog, models: Models, embedder: PictureEmbedder) -> None:
+        self._catalog, self._models, self._embedder = catalog, models, embedder
+        self.unrelated = Lazy(lambda: embedder.embed_queries(UNRELATED))
+        self._loaded: Cache[tuple[int, list[str], Vectors]] = Cache(_GROUP_SETS_IN_MEMORY)
+
+    async def search(self, plan: Plan) -> Answer:
+        try:
+            return Answer({PICTURES: await asyncio.to_thread(self._ranked, plan)})
+        except ModelError as error:
+            return Answer({}, f"searched without pictures: {error}")
+
+    def _ranked(self, plan: Plan) -> list[Candidate]:
+        ids, rows = self._vectors(plan)
+        if not ids or plan.period_only:
+            return []
+        check_region(self._models.settings, plan.scope.groups, self._embedder.id)
+        usual = rows @ self.unrelated().T
+        deviations = (rows @ self._query(plan.meaning) - usual.mean(axis=1)) / (
+            usual.std(axis=1) + 1e-6
+        )
+        best = [int(n) for n in np.argsort(-deviations, kind="stable") if deviations[n] > CHANCE]
+        found: list[Candidate] = []
+        for part in batches(best, depth(plan)):
+            chunks = self._catalog.chunks(ids[n] for n in part)
+            found += [
+                Candidate(chunk.id, _score(float(deviations[n])), chunk)
+                for n in part
+                if (chunk := chunks.get(ids[n])) and plan.scope.admits(chunk)
+            ]
+            if len(found) >= depth(plan):
+                break
+        return found[: depth(plan)]
+
+    def _vectors(self, plan: Plan) -> tuple[list[str], Vectors]:
+        kept = self._loaded.get(plan.scope.groups)
+        if kept is None or kept[0] != plan.revision:
+            with self._catalog.read() as db:
+                kept = (plan.revision, *pictures.load(db, plan.scope.groups, self._embedder.id))
+            self._loaded.put(plan.scope.groups, kept)
+        return kept[1:]
+
+    def _query(self, text: str) -> Vectors:
+        cache, key = self._models.query_vectors, (PICTURES, self._embedder.id, text)
+        if (vector := cache.get(key)) is None:
+            vector = self._embedder.embed_queries([text]).ravel()
+            cache.put(key, vector)
+        return vector
+
+
+def _score(deviations: float) -> float:
+    """It nears 1 and never reaches it, so that sure matches keep their order."""
+    return float(np.tanh((deviations - CHANCE) / CHANCE))
