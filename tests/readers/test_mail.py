@@ -173,6 +173,15 @@ def test_limits():
     assert "innermost" not in read("a.eml", bytes(nested)).text
 
 
+@pytest.mark.parametrize(
+    "broken",
+    [b"Subject: \x01\x02\xff\x03\x80\n\nx", b"To: " + b"(" * 5000, b"To: a@b\n\n\0\1\xff\2\3"],
+    ids=["header", "address", "body"],
+)
+def test_a_broken_message_costs_only_itself(broken):
+    assert [s.text for s in read_all("a.mbox", mbox(broken + b"\n", message()))][1:] == [ASKED]
+
+
 def test_a_thread_across_files_is_found_once_and_cited(memory, folder):
     mail = folder({"1.eml": str(message()), "2.eml": str(message(REPLIES["Outlook"], 2, 1))})
 

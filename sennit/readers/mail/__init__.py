@@ -4,13 +4,13 @@ import codecs
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from email.message import Message
 from urllib.parse import quote
 
 from sennit.core.errors import UnreadableError
-from sennit.core.ids import digest
+from sennit.core.ids import digest, digest_bytes
 from sennit.core.types.filters import seconds
 from sennit.core.types.sources import Source
 from sennit.readers.mail import mime
@@ -43,23 +43,36 @@ def read_mail(data: bytes, source_id: str, options: ReadOptions) -> list[Source]
     first, *boxed = _SEPARATOR.split(data, MAX_MESSAGES + 1)
     if len(boxed) > MAX_MESSAGES:
         raise UnreadableError(f"over {MAX_MESSAGES:,} messages; split it")
-    is_box = split_name(source_id)[1] != "eml" or (not first and len(boxed) > 1)
-    if not is_box:
+    if split_name(source_id)[1] == "eml" and (first or len(boxed) == 1):
         return [_message(_parsed(data), source_id, source_id, options)]
+    if first:
+        _parsed(first)
     messages: dict[str, Source] = {}
     room = options.max_bytes
     for raw in filter(None, (first, *boxed)):
-        message = _parsed(_ESCAPED.sub(rb"\1", raw))
-        if not _EXPUNGED.fullmatch(message.get("X-Mozilla-Status", "")):
-            name = f"{source_id}#{_own_id(message) or digest(raw.strip())}"
-            source = _message(message, name, source_id, options)
+        if source := _boxed(raw, source_id, options):
             # A copy from another folder is the same message; a program that reuses ids is not.
-            if name in messages and messages[name].blocks != source.blocks:
-                name += f"-{digest(source.text, size=4)}"
-            messages[name] = replace(source, id=name)
+            if source.id in messages and messages[source.id].blocks != source.blocks:
+                source = replace(source, id=f"{source.id}-{digest(source.text, size=4)}")
+            messages[source.id] = source
             if (room := room - len(source.text)) < 0:
                 raise UnreadableError(f"its text unpacks to over {options.max_bytes:,} bytes")
     return list(_threaded(list(messages.values())))
+
+
+def _boxed(raw: bytes, file: str, options: ReadOptions) -> Source | None:
+    """A message that is broken costs only itself."""
+    name, title = f"{file}#{digest_bytes(raw.strip())}", split_name(file)[0]
+    try:
+        message = mime.parse(_ESCAPED.sub(rb"\1", raw))
+        if _EXPUNGED.fullmatch(message.get("X-Mozilla-Status", "")):
+            return None
+        name = f"{file}#{own}" if (own := _own_id(message)) else name
+        title = mime.words(message.get("Subject"))[:LONGEST_HEADING] or title
+        return _message(message, name, file, options)
+    except Exception as error:  # On damaged mail, the parser raises errors of every type.
+        reason = error if isinstance(error, UnreadableError) else "damaged"
+        return Source(name, "message", title=title, metadata={"unread": [f"message: {reason}"]})
 
 
 def _parsed(data: bytes) -> Message:
@@ -71,12 +84,7 @@ def _parsed(data: bytes) -> Message:
 
 def _message(message: Message, name: str, file: str, options: ReadOptions) -> Source:
     parts = Parts(options)
-    try:
-        blocks = parts.read(message)
-    except UnreadableError as error:
-        if name == file:
-            raise
-        parts.unread["message"], blocks = str(error), []
+    blocks = parts.read(message)
     speaker, address = mime.sender(message)
     recipients = mime.addresses(message, "To", "Cc")[:MAX_RECIPIENTS]
     earlier = [*mime.ids(message, "References"), *mime.ids(message, "In-Reply-To")]
@@ -117,15 +125,15 @@ def _threaded(messages: list[Source]) -> Iterator[Source]:
     threads = defaultdict(list)
     for message in sorted(messages, key=lambda message: seconds(message.time)):
         root = _root(message.parent, parents)
-        parents[message.metadata.get("message_id", "")] = root
         threads[root or message.id].append(replace(message, parent=root))
     for thread in threads.values():
         yield from quoted_once(thread)
 
 
-def _root(parent: str | None, parents: Mapping[str, str | None]) -> str | None:
+def _root(parent: str | None, parents: dict[str, str | None]) -> str | None:
     passed = set()
     while parent and parent in parents and parent not in passed:
         passed.add(parent)
         parent = parents[parent]
+    parents.update(dict.fromkeys(passed, parent))  # So that a long chain is walked once.
     return parent

@@ -12,7 +12,7 @@ from email.utils import getaddresses, parsedate_to_datetime
 
 import webencodings
 
-from sennit.core.errors import InputError
+from sennit.core.errors import InputError, UnreadableError
 from sennit.readers.shared.decoding import decode, normalize
 from sennit.text.times import parse_time
 
@@ -28,7 +28,10 @@ class _Policy(Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:
         value = _FOLD.sub("", value[:MAX_HEADER_CHARS])
-        return value if value.isascii() else decode(value.encode("utf-8", "surrogateescape"))
+        try:
+            return value if value.isascii() else decode(value.encode("utf-8", "surrogateescape"))
+        except UnreadableError:
+            return normalize(value)
 
 
 def parse(data: bytes) -> Message:

@@ -83,8 +83,8 @@ class Parts:
                 return
 
     def _body(self, part: Message) -> str:
-        text = mime.text(part)
         try:
+            text = mime.text(part)
             if part.get_content_type() != "text/html":
                 refuse_keys(text)
                 return text
