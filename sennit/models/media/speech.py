@@ -88,7 +88,6 @@ class Listener:
             logprob_threshold=-1.0,
             temperature=(0.0, 0.4, 0.8),
         )
-        # It writes Mandarin in either script, at random, and a search in one would miss the other.
         return [
             (
                 float(s["start"]),
@@ -100,7 +99,9 @@ class Listener:
         ]
 
     def _in_one_script(self, text: str) -> str:
-        if text.isascii() or any("\u3040" <= letter <= "\u30ff" for letter in text):  # Japanese
+        """Whisper changes between simplified and traditional characters at random."""
+        has_kana = any("\u3040" <= letter <= "\u30ff" for letter in text)
+        if text.isascii() or has_kana or not (self._language or "zh").startswith("zh"):
             return text
         return str(_converter("s2t" if self._language in _TRADITIONAL else "t2s").convert(text))
 

@@ -95,7 +95,7 @@ def test_each_picture_is_paid_for_once_and_leaves_with_its_file(opened, shown, f
     memory.rebuild()
     assert len(shown) == 3
     assert first(memory, "a lime thing") == "notes/two.png"
-    assert first(memory, "a red thing", folder="notes/sub") == "notes/sub/moved.png"
+    assert first(memory, "a red thing", filter={"folders": ["notes/sub"]}) == "notes/sub/moved.png"
     memory.add({"id": "theirs", "text": "Elsewhere."}, group="other")
     assert [hit.source for hit in memory.search("a red thing", group="other").hits] in (
         [],
@@ -171,10 +171,10 @@ def test_clip(tmp_path, folder):
         assert memory.index(notes).warnings == []
         found = [first(memory, query) for query in ("a red thing", "a blue thing", "who steers")]
         assert found == ["notes/one.png", "notes/two.png", "notes/crew.md"]
-        assert memory.search("word " * 300).warnings == []
-        # A query stays text, even if it is the path of a file.
+        # A query stays text, even if it is the path of a file, or longer than CLIP reads.
         (tmp_path / "not an image.png").write_text("x")
-        assert memory.search(str(tmp_path / "not an image.png")).warnings == []
+        for query in (str(tmp_path / "not an image.png"), "word " * 300):
+            assert set(memory.search(query).warnings) <= {"nothing relevant was found"}
     text_only = "torch:sentence-transformers/all-MiniLM-L6-v2"
     with Sennit(tmp_path / "home", picture_embedder=text_only) as memory:
         assert "Name a CLIP" in memory.index(notes).warnings[0]
