@@ -31,6 +31,7 @@ from sennit.nodes.retrieve.documents import documents_store
 from sennit.nodes.retrieve.knowledge import graph_store
 from sennit.nodes.retrieve.node import Store
 from sennit.nodes.retrieve.own_retrievers import Retriever, own_store
+from sennit.nodes.retrieve.pictures import with_pictures
 from sennit.nodes.shared.state import (
     BEHAVIOR,
     DOCUMENTS,
@@ -41,7 +42,9 @@ from sennit.nodes.shared.state import (
 )
 
 _STORES: dict[str, Callable[[Home], Store]] = {
-    DOCUMENTS: lambda home: documents_store(home.documents, home.models),
+    DOCUMENTS: lambda home: with_pictures(
+        documents_store(home.documents, home.models), home.catalog, home.models
+    ),
     GRAPH: lambda home: graph_store(home.knowledge, home.catalog, home.models),
     BEHAVIOR: lambda home: behavior_store(home.behavior, home.catalog, home.models),
 }

@@ -91,6 +91,8 @@ class Weights(Frozen):
     """BM25F's share in fusion, before it is adjusted to the query."""
     vectors: NonNegativeFloat = 0.42
     """The embedder's share in fusion, before it is adjusted to the query."""
+    pictures: NonNegativeFloat = 1.0
+    """A picture shows what is asked for. It has no text with which to earn the other weights."""
     entities: NonNegativeFloat = 0.42
     """It is on the page of an entity that the query names."""
     facts: NonNegativeFloat = 0.08

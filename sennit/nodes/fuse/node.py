@@ -13,7 +13,7 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import queue
 from sennit.text.matching import coverage
 
-ABSOLUTE = frozenset({"entities", "behavior"})
+ABSOLUTE = frozenset({"entities", "pictures", "behavior"})
 """Lists whose scores already run from 0 to 1. Scaling would make their best always look certain."""
 SUFFICIENT_COVERAGE = 0.8  # One hit holds nearly all of the query, so the next tier can add little.
 
@@ -100,6 +100,7 @@ def _chosen(plan: Plan, lists: Lists) -> dict[str, float]:
         "period": 1.0 if plan.period_only else 0.0,
         "entities": weights.entities,
         "facts": 1.0 if plan.graph_is_primary else weights.facts,
+        "pictures": weights.pictures,
         "behavior": weights.behavior,
     }
     return {name: chosen.get(name, weights.own_retrievers) for name in lists}

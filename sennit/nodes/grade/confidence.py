@@ -57,6 +57,8 @@ def _is_agreed_on(candidate: Candidate) -> bool:
 
 def known_relevance(ranking: Sequence[Candidate]) -> float:
     """What the user marked as helpful for this question, or asked to review, is relevant. Up to a
-    half, the behavior store's score is only a hint from a related question."""
-    scores = (c.evidence["behavior"].score for c in ranking if "behavior" in c.evidence)
+    half, the behavior store's score is only a hint from a related question. A picture's score is
+    read likewise, since its text says nothing."""
+    lists = ("behavior", "pictures")
+    scores = (c.evidence[name].score for c in ranking for name in lists if name in c.evidence)
     return max((score for score in scores if score > 0.5), default=0.0)

@@ -65,11 +65,17 @@ def blended(pool: Sequence[Candidate], odds: Sequence[float], weight: float) -> 
     floor = min(odds)
     read = [
         replace(candidate, odds=value).lifted(
-            {"cross_encoder": weight * (value - floor) / ODDS_SPAN}
+            {"cross_encoder": weight * max(value - floor, _as_shown(candidate, odds)) / ODDS_SPAN}
         )
         for candidate, value in zip(pool, odds, strict=False)
     ]
     return best_first([*read, *pool[len(read) :]])
+
+
+def _as_shown(candidate: Candidate, odds: Sequence[float]) -> float:
+    """The model cannot see a picture, so a sure one gains as much as the best passage does."""
+    shown = candidate.evidence.get("pictures")
+    return shown.score * (max(odds) - min(odds)) if shown else 0.0
 
 
 def _why_not(models: Models, plan: Plan, pool: Sequence[Candidate]) -> str | None:

@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 DOCUMENTS, GRAPH, BEHAVIOR = "documents", "graph", "behavior"
 LISTS = {
-    DOCUMENTS: ("keywords", "vectors", "period"),
+    DOCUMENTS: ("keywords", "vectors", "period", "pictures"),
     GRAPH: ("entities", "facts"),
     BEHAVIOR: ("behavior",),
 }
