@@ -191,6 +191,7 @@ def test_a_thread_across_files_is_found_once_and_cited(memory, folder):
 
     memory.index(mail, quick=True)
     [hit] = holding()
+    assert memory.search("bicycles", profile="fast").hits[0].id == hit.id
     assert (hit.place, hit.speaker, hit.time) == ("notes/1.eml", "Ada Lin", SENT)
     assert hit.parent == memory.get("notes/2.eml").parent
     (mail / "1.eml").unlink()

@@ -75,7 +75,9 @@ def derive(
         elif kind == "code" or places:
             fields = _code_fields(draft, places[index] if places else _place_in_file(draft))
         else:
-            fields = _prose_fields(draft, drafts[index - 1] if index else None, zone)
+            # A reply has its subject, and would outrank the mail whose question it carried.
+            previous = drafts[index - 1] if index and kind != "message" else None
+            fields = _prose_fields(draft, previous, zone)
         if written := answers.get(draft.source.id, {}).get((CONTEXT, digest(draft.text))):
             fields["context"] = f"{fields.get('context', '')}\n{written}".strip()
         fields["before"] = tuple(ids[max(0, index - NEIGHBORS) : index][::-1])
