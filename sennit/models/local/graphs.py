@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sennit.core.errors import ModelError
 from sennit.models.hub import Repo, cache_folder, write_atomically
+from sennit.models.local.recipe import read_recipe
 
 # Raise this whenever `convert` would write another graph.
 CONVERTER_VERSION = 2
@@ -19,7 +20,7 @@ def find_graph(repo: Repo, *, classify: bool, quantize: bool) -> Path | None:
     """None where the model has no graph and none can be made."""
     published = next((file for file in PUBLISHED_GRAPHS if file in repo.files), None)
     # A published graph has float weights, so int8 is made from the checkpoint where it can be.
-    if (quantize or not published) and _is_convertible(repo):
+    if (quantize or not published) and _is_convertible(repo, classify):
         path = _cached_path(repo, classify, quantize)
         if path.is_file():
             return path
@@ -33,14 +34,16 @@ def find_graph(repo: Repo, *, classify: bool, quantize: bool) -> Path | None:
     return repo.fetch(published)
 
 
-def _is_convertible(repo: Repo) -> bool:
+def _is_convertible(repo: Repo, classify: bool) -> bool:
     config = repo.read_json("config.json")
+    if CHECKPOINT not in repo.files or config.get("auto_map"):
+        return False
+    if config.get("model_type") == "modernbert":
+        return not classify and config.get("hidden_activation") in ("silu", "gelu")
     return (
-        CHECKPOINT in repo.files
-        and config.get("model_type") in ("bert", "roberta", "xlm-roberta")
+        config.get("model_type") in ("bert", "roberta", "xlm-roberta")
         and config.get("hidden_act", "gelu") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
-        and not config.get("auto_map")
     )
 
 
@@ -63,7 +66,10 @@ def _convert_once(repo: Repo, path: Path, classify: bool, quantize: bool) -> Non
             for left_by_a_kill in path.parent.glob(f"{path.name}.partial*"):
                 shutil.rmtree(left_by_a_kill, ignore_errors=True)
             if not path.is_file():
-                graph = convert(checkpoint, config, classify=classify, quantize=quantize)
+                first_only = read_recipe(repo).pooling == "cls"
+                graph = convert(
+                    checkpoint, config, classify=classify, first_only=first_only, quantize=quantize
+                )
                 write_atomically(path, graph)
     except (KeyError, SafetensorError) as error:
         raise ModelError(

@@ -40,7 +40,7 @@ def read_recipe(repo: Repo) -> Recipe:
     query_prefix, passage_prefix = _prefixes(repo)
     return Recipe(
         max_tokens=min(settings.get("max_seq_length") or _input_limit(repo), MAX_TOKENS_CEILING),
-        pooling=_pooling(repo),
+        pooling=_pooling(repo, prefixed=bool(query_prefix or passage_prefix)),
         query_prefix=query_prefix,
         passage_prefix=passage_prefix,
         lowercase=bool(settings.get("do_lower_case")),
@@ -68,7 +68,7 @@ def _input_limit(repo: Repo) -> int:
     return int(min(positions, stated))
 
 
-def _pooling(repo: Repo) -> str | None:
+def _pooling(repo: Repo, *, prefixed: bool) -> str | None:
     paths = {
         module["type"].rpartition(".")[2]: module["path"]
         for module in repo.read_json("modules.json")
@@ -79,7 +79,8 @@ def _pooling(repo: Repo) -> str | None:
     flagged = [mode for flag, mode in POOLING_FLAGS.items() if config.get(flag)]
     stated = config.get("pooling_mode") or flagged or "mean"
     mode = stated if isinstance(stated, str) else "+".join(stated)
-    supported = mode in ("cls", "mean", "max", "lasttoken") and config.get("include_prompt", True)
+    skips_prefix = prefixed and not config.get("include_prompt", True)
+    supported = mode in ("cls", "mean", "max", "lasttoken") and not skips_prefix
     return mode if supported else None
 
 
