@@ -9,7 +9,14 @@ import operator
 import re
 import unicodedata
 
-from sennit.text.languages import cue, in_language_of, language_cache, letter_share, stop_words
+from sennit.text.languages import (
+    cue,
+    in_language_of,
+    language_cache,
+    letter_share,
+    standard,
+    stop_words,
+)
 from sennit.text.languages.chinese import CHINESE
 
 HAN = CHINESE.letters
@@ -32,8 +39,12 @@ INTERROGATIVES = cue(lambda language: language.interrogatives)
 
 
 def fold(text: str) -> str:
-    """Lower case, with no accents and no compatibility forms."""
+    """Lower case, with no accents, compatibility forms or variant letters."""
     return _plain(text).casefold()
+
+
+def unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def terms(text: str) -> list[str]:
@@ -52,7 +63,9 @@ def terms(text: str) -> list[str]:
 
 def query_terms(query: str) -> list[str]:
     """The distinct terms that carry a query's meaning, in order."""
-    meant = _TOKEN.sub(_unless_stop_word, without_question_words(query))
+    # Whole words are judged: "thé" is no stop word, and neither is the start of "théâtre".
+    composed = _ACCENT.sub("", unicodedata.normalize("NFC", query))
+    meant = _TOKEN.sub(_unless_stop_word, without_question_words(composed))
     return list(dict.fromkeys(terms(meant) or terms(query)))
 
 
@@ -76,9 +89,7 @@ def _unless_stop_word(token: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    if text.isascii():
-        return text
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return text if text.isascii() else standard(unaccented(text))
 
 
 @language_cache
@@ -96,7 +107,6 @@ def _stem(word: str) -> str:
     return in_language_of(word, lambda language: language.stem)(word)
 
 
-@language_cache
 @language_cache
 def _stop_terms() -> frozenset[str]:
     return frozenset(term for word in stop_words() for term in _word_terms(word))

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from sennit.core.types.periods import Period
-from sennit.text.languages import LANGUAGES, compiled, language_cache
+from sennit.text.languages import LANGUAGES, compiled, standard, stop_words, word_list
 from sennit.text.languages.time_grammar import Grammar, Match, Modifier, Rule
 from sennit.text.languages.time_windows import Window
 
@@ -22,6 +22,10 @@ _FOLD = str.maketrans(
     string.ascii_uppercase + "０１２３４５６７８９\t\n\xa0\u3000–—～’",
     string.ascii_lowercase + "0123456789    --~'",
 )
+_GLUED_BEFORE, _GLUED_AFTER = re.compile(r"[@#_]\Z"), re.compile(r"\.[a-z]{2}|_")
+_WORD_BEFORE, _WORD_AFTER = re.compile(r"([A-Za-z]+) \Z"), re.compile(r" ([A-Za-z]+)")
+_WEEKDAYS = word_list(lambda language: language.weekday_words)
+_ARTICLES = word_list(lambda language: language.name_article_words)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +59,7 @@ def find_time_phrase(text: str, now: datetime) -> TimePhrase | None:
 def find_time_phrases(text: str, now: datetime) -> list[TimePhrase]:
     """Every time phrase, in order; no two overlap."""
     now = now if now.tzinfo else now.replace(tzinfo=UTC)
-    folded = text.translate(_folding())
+    folded = standard(text).translate(_FOLD)
     dates = _dates(text, folded, now)
     phrases: list[TimePhrase] = []
     free = 0
@@ -63,15 +67,44 @@ def find_time_phrases(text: str, now: datetime) -> list[TimePhrase]:
         if date.start < free:
             continue
         phrase = _range(folded, free, date, following) if following else None
-        if phrase := phrase or _single(folded, free, date):
+        phrase = phrase or _single(folded, free, date)
+        if phrase and not _is_in_a_name(text, date):
             phrases.append(phrase)
             free = phrase.span[1]
     return phrases
 
 
-@language_cache
-def _folding() -> dict[int, int]:
-    return _FOLD | {a: b for language in LANGUAGES for a, b in language.variants.items()}
+def _is_in_a_name(text: str, date: _Date) -> bool:
+    """As in Black Friday, The Sunday Times, USA Today and Monday.com."""
+    start, end = date.start, date.end
+    written, opening = text[start:end], max(0, start - _REACH)
+    if any(map(str.isdigit, written)):
+        return False
+    if _GLUED_AFTER.match(text, end) or _GLUED_BEFORE.search(text, opening, start):
+        return True
+    if not written.isascii():
+        near = text[opening : end + _REACH]
+        spans = (s for it in LANGUAGES if it.proper_nouns for s in it.proper_nouns(near))
+        return any(
+            a <= start - opening and end - opening <= b and b - a > len(written) for a, b in spans
+        )
+    first, *rest = written.split()
+    is_day = first.lower() in _WEEKDAYS()
+    if not first[0].isupper() or (rest and not is_day):
+        return False
+    before = match[1] if (match := _WORD_BEFORE.search(text, opening, start)) else ""
+    after = match[1] if (match := _WORD_AFTER.match(text, end)) else ""
+    introduced = before.lower() in stop_words() - _ARTICLES() or _has_opener(text.lower(), date)
+    return not introduced and (_is_proper(before) or (is_day and _is_proper(after)))
+
+
+def _is_proper(word: str) -> bool:
+    return word[:1].isupper() and word.lower() not in stop_words()
+
+
+def _has_opener(text: str, date: _Date) -> bool:
+    leading = (opener.pattern for opener in date.grammar.openers if not opener.follows)
+    return any(_before(pattern, text, 0, date.start) for pattern in leading)
 
 
 def _grammars() -> list[Grammar]:

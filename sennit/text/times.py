@@ -8,7 +8,7 @@ from dateutil import parser, tz
 
 from sennit.core.errors import InputError
 from sennit.core.fields import Moment
-from sennit.text.languages import LANGUAGES
+from sennit.text.languages import LANGUAGES, standard
 
 _LONGEST = 100
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -61,7 +61,7 @@ def _read(value: object) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         for language in LANGUAGES:
-            text = language.date_in_digits(text)
+            text = language.date_in_digits(standard(text))
         return _from_words(text)
 
 

@@ -22,7 +22,7 @@ from sennit.indexing.entities import facts
 from sennit.readers.shared.quotes import quoted_once
 from sennit.stores.knowledge.backend import predicate_key
 from sennit.stores.ledger.answers import CONTEXT, Answers
-from sennit.text.terms import fold, terms
+from sennit.text.terms import terms, unaccented
 from sennit.text.time_phrases import find_time_phrases
 
 NEIGHBORS = 3
@@ -34,7 +34,8 @@ MAX_SHARED_LABELS = 64
 def family_of(source: Source) -> str:
     if source.kind == "fact":
         fact = source.facts[0]
-        subject = " ".join(fold(fact.subject).split())
+        # Families are stored, so this folding can never change.
+        subject = " ".join(unaccented(fact.subject).casefold().split())
         return digest(source.group, "fact", subject, predicate_key(fact.predicate))
     if source.kind in {"record", "message"} and source.parent is not None:
         return digest(source.group, "parent", source.parent)

@@ -11,7 +11,15 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from sennit.core.types.periods import Period
-from sennit.text.languages import cue, cues, in_language_of, language_cache, stop_words, word_list
+from sennit.text.languages import (
+    cue,
+    cues,
+    in_language_of,
+    language_cache,
+    standard,
+    stop_words,
+    word_list,
+)
 from sennit.text.names import likely_names
 from sennit.text.terms import HAN, fold, terms, without_question_words
 from sennit.text.time_phrases import find_time_phrases
@@ -109,7 +117,7 @@ def _size(units: frozenset[str]) -> float:
 
 @lru_cache(maxsize=4096)
 def _wording(query: str) -> _Wording:
-    phrases, text = find_time_phrases(query, _ANY_DAY), query
+    phrases, text = find_time_phrases(query, _ANY_DAY), standard(query)
     for phrase in reversed(phrases):
         text = f"{text[: phrase.span[0]]} {text[phrase.span[1] :]}"
     text = without_question_words(text)

@@ -1,8 +1,10 @@
 """Human languages, a table each. Text is matched against all at once, since people mix them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, KeysView, Mapping
 from functools import lru_cache
+from itertools import product
 from typing import ParamSpec, TypeVar, cast
 
 from sennit.text.languages.chinese import CHINESE
@@ -15,6 +17,10 @@ T = TypeVar("T")
 LANGUAGES = [ENGLISH, CHINESE]
 MIN_LETTER_SHARE = 0.2
 """Text with this share of a language's letters is in that language; names and code are Latin."""
+
+_PIECE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|[^\x00-\x7f]")
+"""Of a pattern: an escape, a character class, or a letter that may have variants."""
+_CLASS_MEMBER = re.compile(r"(?<!-)[^\x00-\x7f](?!-[^\]])")
 
 _cache_clearers: list[Callable[[], None]] = []
 
@@ -35,8 +41,37 @@ def language_cache(function: Callable[P, T]) -> Callable[P, T]:
 
 @language_cache
 def compiled(pattern: str, flags: int = re.NOFLAG) -> re.Pattern[str]:
-    """Every pattern that holds a language's words is compiled here."""
-    return re.compile(pattern, flags)
+    """Every pattern that holds a language's words is compiled here, to match their variants too."""
+    return re.compile(pattern if pattern.isascii() else _PIECE.sub(_in_any_form, pattern), flags)
+
+
+def _in_any_form(piece: re.Match[str]) -> str:
+    text = piece[0]
+    if text[0] == "[":
+        return _CLASS_MEMBER.sub(lambda letter: _forms(letter[0]), text)
+    return f"[{forms}]" if len(text) == 1 and (forms := _forms(text)) != text else text
+
+
+def _forms(letter: str) -> str:
+    return letter + _variants_by_standard().get(letter, "")
+
+
+@language_cache
+def _standards() -> dict[int, int]:
+    return {a: b for language in LANGUAGES for a, b in language.variants().items()}
+
+
+@language_cache
+def _variants_by_standard() -> dict[str, str]:
+    found: defaultdict[str, str] = defaultdict(str)
+    for variant, usual in _standards().items():
+        found[chr(usual)] += chr(variant)
+    return found
+
+
+def standard(text: str) -> str:
+    """With each letter in its standard form, such as simplified for traditional. Spans hold."""
+    return text if text.isascii() else text.translate(_standards())
 
 
 def union(pick: Callable[[Language], str], neutral: str = "") -> str:
@@ -63,8 +98,21 @@ def cues(
 
 
 def word_list(pick: Callable[[Language], str]) -> Callable[[], KeysView[str]]:
-    """A field's words in all languages, as an ordered set."""
-    return language_cache(lambda: dict.fromkeys(" ".join(map(pick, LANGUAGES)).split()).keys())
+    """A field's words in all languages and forms, as an ordered set."""
+
+    def listed() -> KeysView[str]:
+        words = " ".join(map(pick, LANGUAGES)).split()
+        spelt = (product(*map(_forms, w)) if not w.isascii() else [w] for w in words)
+        return dict.fromkeys("".join(form) for forms in spelt for form in forms).keys()
+
+    return language_cache(listed)
+
+
+def language_of(text: str) -> str:
+    """The name of the language whose letters it has; empty for the first, which has the rest."""
+    if text.isascii():
+        return ""
+    return in_language_of(text, lambda language: language.name if language.letters else "")
 
 
 def in_language_of(text: str, pick: Callable[[Language], T | None]) -> T:

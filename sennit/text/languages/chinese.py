@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from sennit.text.languages import chinese_times
 from sennit.text.languages.language import Language
@@ -10,6 +11,16 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _BOOK_TITLE = re.compile(r"《([^《》\n]{2,30})》")
 _PROPER_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt", "nz"})
+
+
+@cache
+def _simplified() -> dict[int, int]:
+    """By character, so that a span in the one form is the same span in the other."""
+    from opencc import OpenCC
+
+    written = [chr(code) for code in range(0x3400, 0xA000)]
+    simplified = OpenCC("t2s").convert(" ".join(written)).split(" ")
+    return {ord(a): ord(b) for a, b in zip(written, simplified, strict=True) if a != b}
 
 
 def _segment(text: str) -> list[str]:
@@ -26,15 +37,16 @@ def _proper_nouns(text: str) -> Iterator[tuple[int, int]]:
         import rjieba
 
         start = run.start()
-        for word, tag in rjieba.tag(run[0]):
+        for word, tag in rjieba.tag(run[0].translate(_simplified())):
             if tag in _PROPER_TAGS and len(word) > 1:
                 yield start, start + len(word)
             start += len(word)
 
 
 CHINESE = Language(
+    name="zh",
     letters=HAN,
-    variants=chinese_times.SIMPLIFIED,
+    variants=_simplified,
     segment=_segment,
     particles="[的了是在有我你要该都就会请把被个]|我们|应该|一下|到底",
     interrogatives=(
@@ -74,9 +86,32 @@ CHINESE = Language(
         "知识点?|概念|内容|地方|方面|哪[些里]|什么|比较|现在|目前|今天|最近|列出|总结|一下|我们?"
         "|[的了是在有还最里中内上]"
     ),
+    first_person="[我咱俺]|本人",
+    asks=(
+        r"(?:为什么|什么|怎么|怎样|如何|多少|哪)(?!.{0,4}都)|是不是|有没有|能不能|可不可以|能否|请问"
+        r"|[吗呢]\W*$|^\W*(?:请|麻烦)?你?(?:帮我|给我|告诉我|推荐|介绍|解释)"
+    ),
+    standing=(
+        "喜欢|讨厌|偏[爱好]|最爱|爱[吃喝看听]|过敏|不耐受?|忌口?|戒[了酒烟糖]|素食|吃素|清真|习惯|一向"
+        "|从来?不|只[吃喝用看坐]|不(?:能|敢|太|怎么|再)?[吃喝碰坐用看爱抽]|[吃喝受]不[了惯]|害?怕(?!是)"
+        "|恐高|晕[车船机]|怀孕|糖尿病|高血压|避免|预算"
+    ),
+    instruction=(
+        r"(?:回答|回复|答案|解释).{0,12}(?:简[短洁单]|短|详细|中文|英文|不要)"
+        r"|(?:用|说|简[短洁]).{0,8}(?:回答|回复|[跟和]我(?:说|聊|交流))|叫我|称呼我|我叫|我的名字"
+        r"|^\W*(?:以后|今后|从现在[起开]始?)(?:请|都|不要|别)"
+    ),
+    pleasantries=(
+        "谢谢|多谢|感谢|好的|好吧|[你您]好|再见|明白|知道了|收到|没问题|不错|太[好棒]|可以|是的|辛苦"
+        "|[嗯哦啊呀哈了你好行对]"
+    ),
+    asks_what_assistant_said=(
+        "你(?:之前|以前|上次|刚才|曾经?|当时|昨天)|你.{0,4}(?:推荐|建议|说|提到?|告诉我|给|写)[过了的]"
+        "|你的(?:建议|推荐|回答)"
+    ),
     refers_to_person="(?<![其吉])[他她]",
     refers_to_thing="(?<!其)它|[这那][个些里样件种项次]|^这(?![周月年])",
-    ellipsis=r"^\W*(?:(?:and |so )?(?:what|how) about\b|and\b|那么?|还有)|呢\W*$",
+    ellipsis=r"^\W*(?:那么?|还有)|呢\W*$",
     asks_for_person="(?<!是)谁",
     code_intents={
         "find_definition": "定义|声明|签名",

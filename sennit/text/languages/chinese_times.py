@@ -12,8 +12,6 @@ from sennit.text.languages import time_windows as windows
 from sennit.text.languages.time_grammar import Grammar, Match, Modifier, Opener, Rule
 from sennit.text.languages.time_windows import Unit, Window
 
-SIMPLIFIED = str.maketrans("週個後兩號禮過這幾時鐘從間來現", "周个后两号礼过这几时钟从间来现")
-
 _DIGITS = str.maketrans("〇零一二两三四五六七八九", "001223456789")
 _YEARS = {"大前": -3, "前": -2, "去": -1, "今": 0, "明": 1, "后": 2}
 _DAYS = {"大前": -3, "前": -2, "昨": -1, "今": 0, "明": 1, "后": 2, "大后": 3}

@@ -7,7 +7,11 @@ from sennit.text.languages.language import Language
 
 _KINDS = "class|function|func|fn|def|struct|method|interface|trait|enum|macro"
 
+_AUXILIARY = "am|is|are|was|were|do|does|did|can|could|should|would|will|have|has"
+_I = r"\b(?:i|we)(?:['’](?:m|re|ve|d))?(?: (?:am|are|have|would|do|also|just|still|much|\w+ly))*"
+
 ENGLISH = Language(
+    name="en",
     stem=Stemmer.Stemmer("english", 0).stemWord,
     segment=str.split,
     stop_words=(
@@ -75,12 +79,49 @@ ENGLISH = Language(
         r"\b(?:spots?|points?|areas?|topics?|concepts?|cards?|things?|subjects?|show|list|tell"
         r"|need|now|next|right|still|currently|lately|recent(?:ly)?|today|biggest|main|please)\b"
     ),
+    first_person=r"\b(?:i|me|my|mine|myself|we|us|our)\b",
+    asks=(
+        rf"^\W*(?:(?:so|and|but|also|or) )?(?:(?:{_AUXILIARY})(?:n['’]t)? (?:i|you|we|it|there|that"
+        rf"|this|my)\b|(?:what|which|who|how|where|when|why)(?:['’]s\b| (?!(?:i|we|you|it|he|she"
+        rf"|they|the|my|a)\b)(?:\w+ ){{0,3}}?(?:{_AUXILIARY}|about)\b)|(?:please )?(?:tell|give"
+        r"|show|help|remind|find) me\b|(?:please )?(?:suggest|recommend|explain|summari[sz]e)\b)"
+    ),
+    standing=(
+        rf"{_I} (?:prefer|(?<!d )(?:like|love)(?! (?:the|that|this|your|those|these|how|it)\b)"
+        r"|enjoy|hate|dislike|detest|avoid|refuse|tend to|try to avoid|stick|steer|stay away|rather"
+        r"|always|never|only|usually|rarely|no longer|(?:gave|given) up|quit|stopped"
+        r"|(?:can['’]?t|cannot|don['’]?t|won['’]t|not)(?! (?:\w+ly )?(?:know|think|wait|believe"
+        r"|sure|understand|remember|see|figure|decide|seem|find|get|\w+ed)\b))\b"
+        r"|\b(?:allerg|intoleran|aversion|averse|phobi)|\bmy (?:favou?rite|preference|diet|budget)"
+        rf"|{_I} (?:an? )?(?:\w+ )?(?:vegan|vegetarian|pescatarian|diabetic|c(?:o)?eliac|pregnant"
+        r"|sober|afraid of|scared of|\w+-free|diet|wheelchair)\b"
+    ),
+    instruction=(
+        r"^\W*(?:please )?(?:from now on|(?:always|never) (?!(?:mind|here|had|been|saw|a|an|the"
+        r"|give up|\w+[^e]ed)\b))"
+        r"|\b(?:my name is|my name['’]s|call me|my pronouns)\b"
+        r"|(?:^\W*(?:please )?(?:keep|make|don['’]?t|do not|use|give|no)|\bi (?:prefer|like))\b"
+        r".{0,40}\b(?:answers|replies|responses|explanations|emojis?|bullet|units)\b"
+        r"|^\W*(?:please )?(?:only )?(?:answer|reply|respond|speak|talk|write to)(?: to)?(?: me)?"
+        r"(?: only)? (?:in|with|\w+ly)\b"
+    ),
+    pleasantries=(
+        r"\b(?:thanks?|thx|cheers|ok(?:ay)?|sure|ye(?:s|ah|p)|nope|hi|hello|hey|bye|great|good|nice"
+        r"|cool|perfect|awesome|wow|oh|got it|sounds|makes sense|helpful|helps|a lot|right|alright"
+        r"|advice|suggestions?|tips|info|yay|appreciate|noted|please|really|ideas?|welcome|see)\b"
+    ),
+    asks_what_assistant_said=(
+        r"\b(?:did|have|had) you\b|\byou(?:['’]ve| have| had)? (?:\w+ly |just )?(?:\w+[^e]ed|said"
+        r"|told|gave|given|wrote|written|sent|showed|made|came up)\b|\byour (?:\w+ )?(?:advice"
+        r"|answer|reply|(?:recommend|suggest|explan)\w*ions?)\b|\b(?:assistant|chatbot)\b"
+    ),
     refers_to_person=r"\b(?:he|she|him|his|hers?|they|them|their)\b",
     refers_to_thing=(
         r"\b(?:its?|those|these(?! days)|the (?:former|latter|same))\b|\b(?:this"
         r"|that)\b(?=\s*(?:\W*$|one\b|\w+\W*$))(?!\s+(?:week|month|year|morning|quarter))"
         r"|(?<!\bis )(?<!\bare )\bthere\W*$"
     ),
+    ellipsis=r"^\W*(?:(?:and |so )?(?:what|how) about|and)\b",
     asks_for_person=r"\bwho(?:m|se)?\b(?! (?:is|was) (?-i:[A-Z]))",
     chat_filler_words="tell explain else please exactly go ok s t",
     code_intents={

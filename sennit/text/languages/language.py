@@ -12,10 +12,13 @@ class Language:
     except what Sennit says. A field that is left out matches nothing."""
 
     # Words
+    name: str = ""
+    """Stored with the chunks in its letters."""
     letters: str = ""
     """The inside of a character class. Text in no language's letters is in the first language."""
-    variants: Mapping[int, int] = field(default_factory=dict)
-    """Other ways to write a character, one for one, as `str.translate` takes them."""
+    variants: Callable[[], Mapping[int, int]] = dict
+    """Other ways to write its letters, one for one, as `str.translate` takes them. Tables use the
+    standard forms alone, and match the others too."""
     stem: Callable[[str], str] | None = None
     """Stems are stored in the index."""
     segment: Callable[[str], list[str]] | None = None
@@ -66,6 +69,18 @@ class Language:
     asks_reviews: str = ""
     study_filler: str = ""
     """What does not narrow down a question about weak spots."""
+
+    # What people say of themselves
+    first_person: str = ""
+    asks: str = ""
+    """A clause that asks or requests something, with or without a question mark."""
+    standing: str = ""
+    """A taste, a habit or a constraint: it holds until further notice."""
+    instruction: str = ""
+    """How the speaker wants to be answered or called, whatever the topic."""
+    pleasantries: str = ""
+    """What thanks, greets or agrees, and tells nothing."""
+    asks_what_assistant_said: str = ""
 
     # Follow-ups
     refers_to_person: str = ""
