@@ -24,7 +24,7 @@ import psutil
 from benchmarks import timing, vector_recall
 from benchmarks.synthetic import SECTIONS_PER_NOTE, ClusteredVectors, Vault
 from sennit import Sennit
-from sennit.client.base import index
+from sennit.graph.writing import index
 from sennit.indexing.files.sync import sync
 
 FOLDER = timing.WORK.resolve() / "growth"

@@ -36,7 +36,7 @@ def langchain():
     from langchain_huggingface import HuggingFaceEmbeddings
 
     embeddings = HuggingFaceEmbeddings(model_name=MODELS.embedder)
-    cross_encoder = HuggingFaceCrossEncoder(model_name=MODELS.reranker)
+    cross_encoder = HuggingFaceCrossEncoder(model_name=MODELS.rerankers[0])
     reranker = CrossEncoderReranker(model=cross_encoder, top_n=K)
 
     def build(records):
@@ -103,7 +103,7 @@ def _haystack_search(store, *, rerank):
     wires = [("embedder", "vectors"), ("vectors", "joiner"), ("keywords", "joiner")]
     if rerank:
         parts["ranker"] = rankers.SentenceTransformersSimilarityRanker(
-            model=MODELS.reranker, top_k=K
+            model=MODELS.rerankers[0], top_k=K
         )
         wires.append(("joiner.documents", "ranker.documents"))
     pipeline = Pipeline()

@@ -11,7 +11,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from sennit import Sennit
-from sennit.evaluation.datasets import load_dataset
+from sennit.evaluation.datasets import Dataset, load_dataset
 from sennit.evaluation.report import Report
 from sennit.evaluation.runner import Answer, evaluate
 
@@ -24,7 +24,13 @@ MEASURES = {
     "2wiki": ("recall@5",),
     "cmrc": ("recall@1",),
     "scifact": ("ndcg@10",),
+    "prefeval": ("recall@5",),
+    "beam": ("recall@10",),
+    "mixed": ("recall@5",),
+    "captions-zh": ("ndcg@10",),
+    "mtrag": ("ndcg@10",),
 }
+SETS = [name for name in MEASURES if not name.endswith("-untitled")]
 
 FAST = {"profile": "fast"}
 ALONE = {**FAST, "stores": ["documents"], "expand": False}
@@ -80,15 +86,20 @@ def indexed_without_context(data: Path, name: str) -> Sennit:
     return memory
 
 
-def measure(
-    data: Path, name: str, configurations: list[str], split: str, most: int | None
-) -> Report:
+def sample(data: Path, name: str, split: str, most: int | None) -> Dataset:
     dataset = load_dataset(folder_of(data, name)).split(split)
     if most and most < len(dataset.queries):
         step = len(dataset.queries) / most
         dataset = replace(
             dataset, queries=tuple(dataset.queries[int(n * step)] for n in range(most))
         )
+    return dataset
+
+
+def measure(
+    data: Path, name: str, configurations: list[str], split: str, most: int | None
+) -> Report:
+    dataset = sample(data, name, split, most)
     ks = sorted({5, *(int(metric.partition("@")[2]) for metric in MEASURES[name])})
     with ExitStack() as closing:
 
@@ -99,7 +110,7 @@ def measure(
 
             def answer(query):
                 memory._home.models.query_vectors.clear()
-                result = memory.search(query.text, group=query.group, k=max(ks), **options)
+                result = memory.search(query.text, **query.options, k=max(ks), **options)
                 return Answer([hit.source for hit in result.hits], result.tokens, result.warnings)
 
             return answer

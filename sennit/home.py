@@ -12,6 +12,7 @@ from sennit.core.config.homes import find_home
 from sennit.core.config.layers import gather
 from sennit.core.config.settings import Settings
 from sennit.core.errors import StoreError
+from sennit.indexing.background import Background
 from sennit.indexing.run import GRAPH_FOLDER, Run
 from sennit.indexing.upkeep.expiry import find_withheld
 from sennit.indexing.vectors.vector_sets import VectorSets
@@ -57,6 +58,7 @@ class Home:
         """Pickled, so that a caller who changes a result does not change the next one."""
         self.catalog = Catalog(self.ledger)
         self.models = Models(settings, self.meter, lambda: self.vector_sets.default().name, objects)
+        self.background = Background()
         self.withheld: frozenset[tuple[str, str]] = frozenset()
         """As of the last `refresh`; see `Scope`."""
         self._next_expiry = 0.0
@@ -98,6 +100,7 @@ class Home:
             if self._users:
                 return
             del _open[next(key for key, home in _open.items() if home is self)]
+        self.background.close()
         self.knowledge.backend.close()
         self.documents.reset()
         self.ledger.close()

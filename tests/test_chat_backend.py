@@ -14,8 +14,9 @@ def test_it_answers_from_the_notes_and_from_each_users_own_turns(tmp_path, monke
         def say(address, message):
             return client.post(f"/chat/{address}", json={"message": message})
 
-        assert "] notes/" in say("ada/1", "Why did we pick Fastlane?").text
+        assert "notes/decisions/" in say("ada/1", "Why did we pick Fastlane?").text
         say("ada/1", "My ferret is called Biscuit.")
         assert "Biscuit" in say("ada/2", "What is my ferret called?").text
         assert "Biscuit" not in say("bo/1", "What is my ferret called?").text
+        assert client.get("/about/ada").json()[0]["text"] == "My ferret is called Biscuit."
         assert say("bo/1", " ").status_code == 422

@@ -6,11 +6,14 @@ from sennit.client.correcting import Correcting
 from sennit.client.evaluating import Evaluating
 from sennit.client.items import Items
 from sennit.client.learning import Learning
+from sennit.client.remembering import Remembering
 from sennit.client.serving import Serving
 from sennit.client.upkeep import Upkeep
 
 
-class Sennit(Answering, Browsing, Correcting, Evaluating, Items, Learning, Serving, Upkeep):
+class Sennit(
+    Answering, Browsing, Correcting, Evaluating, Items, Learning, Remembering, Serving, Upkeep
+):
     """A home of notes, conversations and code, and the search over it.
 
         with Sennit(".sennit") as memory:

@@ -7,25 +7,22 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Unpack
 
-from langchain_core.messages import AIMessageChunk, HumanMessage, convert_to_messages
+from langchain_core.messages import AIMessageChunk, HumanMessage
 
 from sennit.client.searching import Searching
 from sennit.core.bridge import run_sync
 from sennit.core.cache import Cache
 from sennit.core.config.keywords import AskKeywords
 from sennit.core.config.options import SearchOptions
-from sennit.core.errors import InputError
+from sennit.core.types.messages import Message, read_messages, turns_of
 from sennit.core.types.results import Answer, SearchResult
 from sennit.graph.chat import chat_graph
-from sennit.memory.storing import last_turns
-from sennit.models.protocols import Message
+from sennit.memory.storing import check_thread, last_turns
 from sennit.nodes.chat.answer import MAX_HISTORY_TURNS
-from sennit.nodes.chat.turns import turns_of
 from sennit.nodes.plan.node import check_query
 from sennit.nodes.shared.plain_state import from_plain
 
 OPEN_THREADS = 1000
-MAX_THREAD_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +87,11 @@ class Answering(Searching):
         record: bool = True,
         **options: Any,
     ) -> _Question:
-        if thread is not None and not _is_thread(thread):
-            raise InputError(f"name a thread with 1 to {MAX_THREAD_CHARS} printable characters")
+        check_thread(thread)
         chosen = self.settings.search_options(options)
-        return _Question(check_query(text), _read(history), chosen, thread, remember, record)
+        return _Question(
+            check_query(text), turns_of(read_messages(history)), chosen, thread, remember, record
+        )
 
     async def _stream(self, question: _Question) -> AsyncGenerator[str | Answer, None]:
         # In a task of its own, so that the reader may take each piece from another context.
@@ -108,9 +106,11 @@ class Answering(Searching):
             task.cancel()
 
     async def _converse(self, question: _Question, emit: Callable[[str], None]) -> Answer:
-        history = question.history or await asyncio.to_thread(self._earlier, question)
+        history = question.history or list(question.options.conversation)
+        history = history or await asyncio.to_thread(self._earlier, question)
         messages = [*((turn.role, turn.content) for turn in history), HumanMessage(question.text)]
         context = question.options.model_dump(exclude_unset=True)
+        context["group"] = question.options.group
         with self._untraced():
             async for mode, value in self._chat_graph.astream(
                 {"messages": messages},
@@ -135,23 +135,6 @@ class Answering(Searching):
         turns = last_turns(self._home.catalog, groups[0], question.thread, MAX_HISTORY_TURNS)
         turns += self._unsaved.get((groups, question.thread)) or ()
         return [turn for _, turn in sorted(turns, key=lambda timed: timed[0])]
-
-
-def _is_thread(name: object) -> bool:
-    is_text = isinstance(name, str) and name.isprintable()
-    return is_text and 0 < len(str(name).strip()) <= MAX_THREAD_CHARS
-
-
-def _read(history: Iterable[Any] | None) -> list[Message]:
-    try:
-        if isinstance(history, str | dict):
-            raise TypeError
-        return turns_of(convert_to_messages(history or ()))
-    except (TypeError, ValueError, KeyError, NotImplementedError):
-        raise InputError(
-            'history is a list of messages such as {"role": "user", "content": "..."}, '
-            'whose roles are "user" and "assistant"'
-        ) from None
 
 
 def _answer(state: dict[str, Any]) -> Answer:

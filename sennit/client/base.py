@@ -5,18 +5,16 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
-
-from langsmith import tracing_context
 
 from sennit.core.config.options import check_group
 from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, SennitError
 from sennit.core.types.reports import IndexReport, Progress
-from sennit.graph.indexing import IndexingContext, indexing_graph
+from sennit.graph.writing import index, resume, untraced, writer
 from sennit.home import Home, open_home
 from sennit.indexing.run import Depth, Run
 from sennit.nodes.retrieve.own_retrievers import Retriever
@@ -54,6 +52,7 @@ class Base:
     ) -> None:
         self._opened: Home | None = open_home(home, settings)
         self._retrievers = dict(retrievers or {})
+        resume(self._opened)
 
     @property
     def home(self) -> Path:
@@ -100,29 +99,12 @@ class Base:
         return self._groups(group)[0]
 
     def _untraced(self) -> Any:
-        """A LangSmith key that lies in the environment must not send the user's text away."""
-        return nullcontext() if self.settings.tracing else tracing_context(enabled=False)
+        return untraced(self._home)
 
     @contextmanager
     def _writer(self, progress: Progress | None = None) -> Iterator[Run]:
-        """Waits for the writers' lock. Raises what the run put off raising."""
-        home = self._home
-        run = home.new_run()
-        run.progress = progress or run.progress
-        run.stop = _cancelled.get() or run.stop
-
-        def waiting() -> None:
-            if run.stop.is_set():
-                raise SennitError("cancelled while waiting for another writer")
-            run.progress("Waiting for another writer", 0, 1)
-
-        with home.ledger.writer_lock(waiting) as run.ledger, self._untraced():
-            home.refresh()
-            before = home.meter.spent()
+        with writer(self._home, progress, _cancelled.get()) as run:
             yield run
-            run.report.spending = home.meter.spent(before)
-        if run.failure:
-            raise run.failure
 
     def _write(
         self, read: Callable[[Run], None], depth: Depth = "full", progress: Progress | None = None
@@ -130,9 +112,3 @@ class Base:
         with self._writer(progress) as run:
             index(run, read, depth)
         return run.report
-
-
-def index(run: Run, read: Callable[[Run], None], depth: Depth = "full") -> None:
-    """One pass of the indexing graph. `read` commits the change to the ledger."""
-    run.graph_down = False
-    indexing_graph().invoke({"depth": depth}, context=IndexingContext(run, read))

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from sennit.client.base import Base, threaded
 from sennit.core.config.options import SearchOptions
+from sennit.core.config.settings import DEFAULT_MODELS, PRESETS
 from sennit.core.errors import InputError, NotFoundError, SennitError, describe_invalid
 from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import Filter, Scope
@@ -85,6 +86,12 @@ class Browsing(Base):
         except SennitError as error:
             warnings.append(str(error))
         sets = home.vector_sets
+        embedder, better = (sets.active or sets.default()).name, DEFAULT_MODELS.embedder
+        if not sets.wanted and embedder in (preset.embedder for preset in PRESETS.values()):
+            warnings.append(
+                f"this home keeps {embedder}. To find more, in English and Chinese, run "
+                f"`sennit migrate --embedder {better} --drop-old`"
+            )
         with home.ledger.read() as db:
             counts = {
                 g: n for g, n in sources.count_by_group(db).items() if groups is None or g in groups
@@ -98,7 +105,7 @@ class Browsing(Base):
                 entities=entities,
                 edges=edges,
                 events=events.count(db, groups),
-                embedder=(sets.active or sets.default()).name,
+                embedder=embedder,
                 vector_sets=sorted({space.name for space in sets.stored}),
                 pending=queue.sizes(db),
                 skipped=files.skipped(db, groups),

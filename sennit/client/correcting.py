@@ -7,11 +7,12 @@ from typing import Unpack
 
 from sqlalchemy import Connection
 
-from sennit.client.base import Base, index, threaded
+from sennit.client.base import Base, threaded
 from sennit.client.browsing import Filtering, filter_scope, source_info
 from sennit.core.errors import InputError, ModelError, NotFoundError, StoreError
 from sennit.core.types.filters import Scope
 from sennit.core.types.reports import ForgetReport, IndexReport, Progress
+from sennit.graph.writing import index
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import forgetting, selection, turns, updating
 from sennit.indexing.upkeep.selection import Selection

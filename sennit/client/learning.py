@@ -158,7 +158,6 @@ class Learning(Base):
             in_use = space is not None and vectors.has_model(db, space.model)
         if space and in_use:
             using = Embedding(space.model, partial(home.models.query_vector, space.name))
-            home.behavior.floor(using)
             home.behavior.embed(group, queries, using)
 
     def _cards(

@@ -60,7 +60,7 @@ class Serving(Searching):
             if not is_hosted(name):
                 home.models.query_vector(name, sample)
         if not (reranker := self.settings.reranker) or not is_hosted(reranker):
-            home.models.reranker.score(sample, [sample])
+            home.models.reranker().score(sample, [sample])
         if not any(map(is_hosted, names)):
             self.search(sample, profile="fast", rerank=False, rounds=1, cache=False)
 

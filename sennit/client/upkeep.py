@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from sennit.client.base import Base, index, threaded
+from sennit.client.base import Base, threaded
 from sennit.core.errors import InputError, NotFoundError
 from sennit.core.types.reports import IndexReport, Progress
+from sennit.graph.writing import index
 from sennit.indexing.upkeep import doctor, tidying, transfer
 from sennit.indexing.upkeep.doctor import Checkup
 from sennit.stores.ledger import events, sources

@@ -16,10 +16,11 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sennit.client.base import Base, index, threaded
+from sennit.client.base import Base, threaded
 from sennit.core.errors import InputError, NotFoundError
 from sennit.core.types.reports import IndexReport, Progress
 from sennit.core.types.sources import Source
+from sennit.graph.writing import index
 from sennit.indexing import intake
 from sennit.indexing.enrichment.estimate import Estimate, estimate
 from sennit.indexing.files.forgotten import bring_back

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from sennit.core.errors import InputError, NotFoundError, UnreadableError
 from sennit.core.ids import digest
+from sennit.core.types.messages import Message, read_messages, turns_of
 from sennit.evaluation.judgments import read_judgments
 from sennit.readers.shared.decoding import decode
 
@@ -40,6 +41,12 @@ class Query:
     gold: Mapping[str, int]
     """The relevant sources and their grades, all above zero."""
     group: str | None = None
+    conversation: tuple[Message, ...] = ()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Where, and after what, it is asked."""
+        return {"group": self.group, "conversation": self.conversation}
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,4 +137,8 @@ def _read_queries(path: Path, gold: Mapping[str, Mapping[str, int]]) -> Iterator
             raise InputError(f"{place}: the id {name!r} is used twice; give each query its own")
         seen.add(name)
         relevant = {source: grade for source, grade in gold.get(name, {}).items() if grade > 0}
-        yield Query(name, text, relevant, None if group in (None, "") else str(group))
+        try:
+            said = tuple(turns_of(read_messages(record.get("conversation"))))
+        except InputError as error:
+            raise InputError(f'{place}: as "conversation", {error}') from None
+        yield Query(name, text, relevant, None if group in (None, "") else str(group), said)

@@ -39,7 +39,7 @@ def answerer(
 ) -> Callable[[Query], Answer]:
     def answer(query: Query) -> Answer:
         home.models.query_vectors.clear()  # Or only the first configuration pays.
-        result = search(query.text, **{**options, "group": query.group, "cache": False})
+        result = search(query.text, **{**options, **query.options, "cache": False})
         return Answer([hit.source for hit in result.hits], result.tokens, result.warnings)
 
     return answer
@@ -57,7 +57,7 @@ def scorer(search: Callable[..., SearchResult], every_store: Sequence[str]) -> S
 
     def scored(query: Query, changes: Mapping[str, float], k: int) -> list[Scored]:
         options = {"k": k, "stores": stores, "weights": nested(changes), "cache": False}
-        result = search(query.text, group=query.group, **options)
+        result = search(query.text, **query.options, **options)
         traced = result.trace["hits"]
         return [Scored(hit.source, traced[hit.id]["signals"]) for hit in result.hits]
 

@@ -20,8 +20,10 @@ from sennit.core.bridge import run_sync
 from sennit.core.config.layers import merged
 from sennit.core.config.options import SearchOptions
 from sennit.core.errors import InputError
-from sennit.graph.schemas import context_options, context_value
+from sennit.graph.schemas import context_options
+from sennit.graph.writing import resume
 from sennit.home import Home, open_home
+from sennit.memory.walls import context_value
 from sennit.nodes.plan.node import Planner, plan
 from sennit.nodes.retrieve.node import Store, retrieve
 from sennit.nodes.shared import trace
@@ -31,6 +33,9 @@ from sennit.nodes.shared.state import RetrievalState, Update
 Step = Callable[[RetrievalState], Update | Awaitable[Update]]
 Work = Callable[[Any, Home, object], Coroutine[Any, Any, Update]]
 """Takes the state, the home and the run's context."""
+
+CATCH_UP_SECONDS = 20
+"""How long a search waits for the vectors of turns that were just remembered."""
 
 _served: dict[str | None, Home] = {}
 
@@ -109,6 +114,7 @@ class _Route(Runnable[Any, Any]):
 
 
 def planner_of(home: Home) -> Planner:
+    home.background.wait(CATCH_UP_SECONDS)
     revision = home.refresh()
     return Planner(
         revision, home.vector_sets, home.catalog, home.knowledge.backend, home.models, home.withheld
@@ -138,7 +144,7 @@ def _options(home: Home, context: object, given: object) -> SearchOptions:
         return given
     if not isinstance(given, Mapping | None):
         raise InputError('the state\'s "options" must be search options, such as {"k": 5}')
-    ours = context_options(context)
+    ours = context_options(context, home.settings.user_field)
     # A model can often write to the state, and never to the context.
     wall = {"group": ours["group"]} if "group" in ours else {}
     return home.settings.search_options(merged(ours, given or {}, wall))
@@ -148,4 +154,5 @@ async def _served_home(context: object) -> Home:
     path = context_value(context, "home") or None
     if path not in _served:
         _served[path] = await asyncio.to_thread(open_home, path, {})
+        await asyncio.to_thread(resume, _served[path])
     return _served[path]

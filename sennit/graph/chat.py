@@ -3,30 +3,27 @@
 messages → resolve → retrieval (the subgraph) → answer → keep → messages
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from langchain_core.messages import BaseMessage
-from langgraph.config import get_config
 from langgraph.graph import END, START, StateGraph
 
 from sennit.core.config.options import SearchOptions
 from sennit.core.errors import SennitError
 from sennit.core.threads import in_own_thread
 from sennit.graph.binding import Binding
-from sennit.graph.indexing import IndexingContext, indexing_graph
-from sennit.graph.schemas import ChatContext, context_options, context_value
+from sennit.graph.schemas import ChatContext, context_options
+from sennit.graph.writing import remember
 from sennit.home import Home
-from sennit.indexing import intake
-from sennit.indexing.run import Run
-from sennit.memory.storing import records_of
+from sennit.memory.storing import check_thread, said_in
+from sennit.memory.walls import context_value, group_to_remember_in, thread_of_run
 from sennit.nodes.chat.answer import answer
+from sennit.nodes.chat.citations import uncited
 from sennit.nodes.chat.resolve import resolve
 from sennit.nodes.chat.state import ChatInput, ChatState
 from sennit.nodes.chat.usage import record_use
 from sennit.nodes.shared.state import Update
-from sennit.readers.records import read_record
-from sennit.stores.ledger.sources import ADDED
 
 
 def chat_graph(retrieval: Any, home: Home | None = None, checkpointer: Any = None) -> Any:
@@ -55,10 +52,14 @@ def _threaded(step: Callable[[ChatState, Home, object], Update]) -> Any:
 
 
 def _options(home: Home, context: object) -> SearchOptions:
-    return home.settings.search_options(context_options(context))
+    return home.settings.search_options(context_options(context, home.settings.user_field))
 
 
 def _resolve(state: ChatState, home: Home, context: object) -> Update:
+    if context_value(context, "remember"):
+        group_to_remember_in(
+            context_options(context, home.settings.user_field).get("group"), home.settings
+        )
     return resolve(state, home.models, _options(home, context))
 
 
@@ -76,23 +77,10 @@ def _keep(state: ChatState, home: Home, context: object) -> Update:
         if context_value(context, "remember"):
             # Quotes are in the home already, and "nothing found" is nothing to find later.
             is_news = state["citations"] and not state["quoted"]
-            _remember(home, group, state["messages"][-2 : None if is_news else -1])
+            said = said_in(state["messages"][-2 : None if is_news else -1])
+            # Citations mean nothing beside another search's context.
+            said[1:] = (replace(answer, text=uncited(answer.text)) for answer in said[1:])
+            remember(home, group, check_thread(thread_of_run()), said)
     except SennitError as error:
         return {"warnings": [*state["warnings"], f"the turn was not fully recorded: {error}"]}
     return {}
-
-
-def _remember(home: Home, group: str, messages: Sequence[BaseMessage]) -> None:
-    records = records_of(messages, get_config()["configurable"].get("thread_id"))
-    sources = [intake.grouped(read_record(record, home.zone), group) for record in records]
-
-    def commit(run: Run) -> None:
-        with run.ledger.write() as db:
-            intake.store(db, ((source, ADDED) for source in sources), run.report)
-
-    run = home.new_run()
-    with home.ledger.writer_lock() as run.ledger:
-        home.refresh()
-        indexing_graph().invoke({"depth": "full"}, context=IndexingContext(run, commit))
-    if run.failure:
-        raise run.failure

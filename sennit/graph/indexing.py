@@ -1,9 +1,9 @@
 """The indexing graph. Each step drains its own queue in the ledger, so any run finishes what an
 earlier one left undone.
 
-prepare → read → chunk → prune ─┬→ enrich → embed → pictures ─┬→ count → name → link → tidy → erase
-                                ├─────────────────────────────┘ (no model)              ▲
-                                └───────────────────────── quick ───────────────────────┘
+prepare → read → chunk → prune → count ─┬→ enrich → embed → pictures ─┬→ name → link → tidy → erase
+                                        ├─────────────────────────────┘ (no model)      ▲
+                                        └──────────────────── quick ────────────────────┘
 """
 
 import time
@@ -27,7 +27,7 @@ from sennit.indexing.upkeep import erasing, forgetting, tidying
 from sennit.indexing.vectors.embedding import embed, enrol
 
 _BEFORE_COMMIT = ("prepare", "read")
-_ROUTES = {"full": "enrich", "no_models": "count", "quick": "tidy"}
+_ROUTES = {"full": "enrich", "no_models": "name", "quick": "tidy"}
 
 
 class IndexingState(TypedDict):
@@ -53,10 +53,10 @@ def indexing_graph() -> Any:
         "read": None,
         "chunk": steps.chunk,
         "prune": keywords.prune,
+        "count": keywords.count,
         "enrich": enrich,
         "embed": embed,
         "pictures": embed_pictures,
-        "count": keywords.count,
         "name": naming.name,
         "link": steps.link,
         "tidy": tidying.tidy,
@@ -64,12 +64,12 @@ def indexing_graph() -> Any:
     }.items():
         builder.add_node(name, _timed(name, step))
     for path in (
-        (START, "prepare", "read", "chunk", "prune"),
-        ("enrich", "embed", "pictures", "count", "name", "link", "tidy", "erase"),
+        (START, "prepare", "read", "chunk", "prune", "count"),
+        ("enrich", "embed", "pictures", "name", "link", "tidy", "erase"),
     ):
         for here, there in pairwise(path):
             builder.add_edge(here, there)
-    builder.add_conditional_edges("prune", _route, list(_ROUTES.values()))
+    builder.add_conditional_edges("count", _route, list(_ROUTES.values()))
     return builder.compile(name="indexing", checkpointer=False)
 
 

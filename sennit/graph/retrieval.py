@@ -6,7 +6,8 @@ query → plan ───┼─ graph     ─┼───┤ weighted ├→ expa
           │  └───── cascade (asks them in turn) ───┘                        │
           └───────────────── weak evidence, bounded retries ────────────────┘
 
-`steer` is passed over where the groups have no events.
+`steer` is passed over where the groups have no events. For an agent's prompt, `recall` takes the
+place of `pack`.
 """
 
 from collections.abc import Callable, Mapping
@@ -20,6 +21,7 @@ from sennit.core.errors import InputError
 from sennit.graph.binding import Binding, Step
 from sennit.graph.schemas import RetrievalChannels, RetrievalContext, RetrievalInput
 from sennit.home import Home
+from sennit.memory.recall import recall
 from sennit.nodes.expand.node import expand
 from sennit.nodes.fuse.node import cascade, rrf, weighted
 from sennit.nodes.grade.node import grade
@@ -39,11 +41,18 @@ from sennit.nodes.shared.state import (
     LISTS,
     RetrievalOutput,
     RetrievalState,
+    Update,
 )
+
+
+def _pack(home: Home) -> Callable[[RetrievalState], Update]:
+    graph = home.knowledge.backend
+    return partial(pack, catalog=home.catalog, graph=graph, tokens=home.tokens, zone=home.zone)
+
 
 _STORES: dict[str, Callable[[Home], Store]] = {
     DOCUMENTS: lambda home: with_pictures(
-        documents_store(home.documents, home.models), home.catalog, home.models
+        documents_store(home.documents, home.catalog, home.models), home.catalog, home.models
     ),
     GRAPH: lambda home: graph_store(home.knowledge, home.catalog, home.models),
     BEHAVIOR: lambda home: behavior_store(home.behavior, home.catalog, home.models),
@@ -55,8 +64,15 @@ _STEPS: dict[str, Callable[[Home], Step]] = {
     "rerank": lambda home: partial(rerank, catalog=home.catalog, models=home.models),
     "steer": lambda home: partial(steer, behavior=home.behavior),
     "grade": lambda home: partial(grade, catalog=home.catalog, models=home.models),
-    "pack": lambda home: partial(
-        pack, catalog=home.catalog, graph=home.knowledge.backend, tokens=home.tokens, zone=home.zone
+    "pack": _pack,
+    "recall": lambda home: partial(
+        recall,
+        pack=_pack(home),
+        store=home.documents,
+        catalog=home.catalog,
+        models=home.models,
+        tokens=home.tokens,
+        zone=home.zone,
     ),
 }
 _TAKEN = {"plan", "cascade", *_STEPS, *_STORES, *chain(*LISTS.values())}
@@ -97,8 +113,11 @@ def retrieval_graph(
     after_rerank = bind.route(_steer_or_grade, "plan", "answers", "recalled")
     builder.add_conditional_edges("rerank", after_rerank, ["steer", "grade"])
     builder.add_edge("steer", "grade")
-    builder.add_conditional_edges("grade", bind.route(_again_or_pack, "retries"), ["plan", "pack"])
+    builder.add_conditional_edges(
+        "grade", bind.route(_again_or_pack, "retries", "plan"), ["plan", "pack", "recall"]
+    )
     builder.add_edge("pack", END)
+    builder.add_edge("recall", END)
     return builder.compile(name="retrieval")
 
 
@@ -127,4 +146,6 @@ def _steer_or_grade(state: RetrievalState) -> str:
 
 
 def _again_or_pack(state: RetrievalState) -> str:
-    return "plan" if state["retries"] else "pack"
+    if state["retries"]:
+        return "plan"
+    return "recall" if state["plan"].options.recall else "pack"

@@ -8,9 +8,13 @@ from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from sennit.core.config.options import SearchOptions
+from sennit.memory.walls import context_value, groups_of_run
 from sennit.nodes.shared.state import RetrievalState
 
 _ABSENT = object()
+_OF_ONE_SEARCH = ("conversation", "already_shown")
+"""Not read from a context, where "conversation" often names an id."""
+_IN_CONTEXT = [name for name in SearchOptions.model_fields if name not in _OF_ONE_SEARCH]
 
 
 class RetrievalInput(BaseModel):
@@ -31,6 +35,8 @@ class RetrievalChannels(RetrievalState):
 class RetrievalContext(BaseModel, extra="allow", use_attribute_docstrings=True):
     """Search options. One that is left empty comes from the home's settings."""
 
+    user_id: str | None = None
+    """With no `group`, the search is in this user's own: `user:` and the id."""
     home: str | None = None
     """The data folder. Default: as on the command line."""
 
@@ -40,6 +46,7 @@ class RetrievalContext(BaseModel, extra="allow", use_attribute_docstrings=True):
         chosen. So the options are offered with none; the home checks them when it adds its own."""
         own = super().model_json_schema(*args, **kwargs)
         options = _without_defaults(SearchOptions.model_json_schema(*args, **kwargs))
+        options["properties"] = {name: options["properties"][name] for name in _IN_CONTEXT}
         return {**options, **own, "properties": own["properties"] | options["properties"]}
 
 
@@ -52,22 +59,15 @@ class ChatContext(RetrievalContext):
     """Tell the behavior store what each answer cited. Default: yes."""
 
 
-def context_value(context: object, name: str, otherwise: Any = None) -> Any:
-    """A subgraph gets its parent's context, which may be a mapping, a model or a dataclass."""
-    if isinstance(context, Mapping):
-        return context.get(name, otherwise)
-    if isinstance(context, SearchOptions) and name not in context.model_fields_set:
-        return otherwise
-    return getattr(context, name, otherwise)
-
-
-def context_options(context: object) -> dict[str, Any]:
+def context_options(context: object, user_field: str) -> dict[str, Any]:
     """The fields that are named like options. A context in which those names mean something else
     keeps its options apart, in `search_options`."""
     apart = context_value(context, "search_options", _ABSENT)
     holder = context if apart is _ABSENT else apart
-    options = _filled({name: context_value(holder, name) for name in SearchOptions.model_fields})
+    options = _filled({name: context_value(holder, name) for name in _IN_CONTEXT})
     groups = (context_value(context, "group"), context_value(holder, "group"))
+    if groups == (None, None):
+        groups = (None, groups_of_run(user_field) or None)
     # An empty group stays, to be refused: it must not open the default one.
     return options | next(({"group": group} for group in groups if group is not None), {})
 

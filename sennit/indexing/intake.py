@@ -24,6 +24,7 @@ from sennit.stores.ledger import (
     items,
     pictures,
     queue,
+    shown,
     sources,
     transcripts,
 )
@@ -117,6 +118,7 @@ def _store_group(
 def rewrite(db: Connection, entry: Entry, source: Source) -> None:
     """Change what a source says. It keeps its origin, and its place in its family."""
     sources.put(db, [(replace(entry, hash=_hash(source)), source)])
+    shown.forget(db, entry.group, [entry.id])
     _requeue(db, entry.group, [entry])
 
 
@@ -136,6 +138,7 @@ def remove(db: Connection, entries: Sequence[Entry]) -> None:
         pictures.forget(db, group, (entry.id for entry in ours))
         transcripts.forget(db, group, (entry.id for entry in ours))
         items.forget(db, group, (entry.id for entry in ours))
+        shown.forget(db, group, (entry.id for entry in ours))
         _requeue(db, group, ours)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from sennit.core.cache import Cache
-from sennit.core.config.settings import LOCAL, PRESETS, Settings
+from sennit.core.config.settings import DEFAULT_MODELS, LOCAL, PRESETS, Settings
 from sennit.models.commits import kept_to
 from sennit.models.media.pictures import PictureEmbedder, open_picture_embedder
 from sennit.models.objects import LangChainModel
@@ -14,6 +14,8 @@ from sennit.models.protocols import ChatModel, Embedder, Meter, Reranker, Vector
 from sennit.models.regions import check_region
 
 CACHED_QUERY_VECTORS = 2048
+MOSTLY_READABLE = 0.7  # A quoted word in another script is no reason for a larger model.
+READ_FOR_LANGUAGE = 3  # A stray passage further down is none either.
 
 
 class Models:
@@ -80,13 +82,18 @@ class Models:
             self.query_vectors.put((embedder.id, text), vector)
         return vector
 
-    @property
-    def reranker(self) -> Reranker:
-        """Unless set, the partner of the embedder in its preset."""
+    def reranker(self, *texts: str) -> Reranker:
+        """Unless one is set, the first of the embedder's preset that can read all of these."""
         embedder = self._in_use()
-        paired = next((p for p in PRESETS.values() if p.embedder == embedder), PRESETS["english"])
+        paired = next((p for p in PRESETS.values() if p.embedder == embedder), DEFAULT_MODELS)
         preset = PRESETS[self.settings.preset] if self.settings.preset else paired
-        name = self.settings.reranker or preset.reranker
+        *smaller, last = [self.settings.reranker] if self.settings.reranker else preset.rerankers
+        for model in map(self._reranker, smaller):
+            if all(model.readable_share(text) >= MOSTLY_READABLE for text in texts):
+                return model
+        return self._reranker(last)
+
+    def _reranker(self, name: str) -> Reranker:
         if name not in self._rerankers:
             self._rerankers[name] = open_reranker(name, self.options)
         return self._rerankers[name]
@@ -102,5 +109,6 @@ class Models:
 
     def cross_encode(self, query: str, texts: Sequence[str], groups: Iterable[str]) -> list[float]:
         """Log-odds that each of these groups' texts answers the query. May raise `ModelError`."""
-        check_region(self.settings, groups, self.reranker.id)
-        return self.reranker.score(query, texts)
+        model = self.reranker(query, *texts[:READ_FOR_LANGUAGE])
+        check_region(self.settings, groups, model.id)
+        return model.score(query, texts)

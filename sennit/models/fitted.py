@@ -4,32 +4,45 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
-    """A logistic fit that tells answerable queries from those whose answers were removed or that
-    are off topic. `benchmarks/confidence.py` measures it."""
+class Calibration:
+    """The first four are a logistic fit that tells answerable queries from off-topic ones, which
+    `benchmarks/confidence.py` makes. The others are likenesses between two questions."""
 
     bias: float
-    together: float
-    """The share of the query that the best hits hold between them."""
-    alone: float
-    """The most that one of them holds."""
-    cosine: float
-    odds: float = 0.0
+    likeness: float
+    coverage: float
+    size: float
+    related: float
+    paraphrase: float
+    synonym: float
+    """Needed when each has a word that the other lacks: mostly those are two questions."""
 
 
-@dataclass(frozen=True, slots=True)
-class Calibration:
-    typical_cosine: float
-    """Stands in where there are no vectors, or the model cannot read the query."""
-    agreed_cosine: float
-    """From here up, the model agrees with a keyword match."""
-    first_stage: Fit
-    reranked: Fit
-
-
-MINILM = Calibration(
-    typical_cosine=0.5,
-    agreed_cosine=0.45,
-    first_stage=Fit(bias=-6.4, together=2.2, alone=3.0, cosine=6.5),
-    reranked=Fit(bias=-4.3, together=1.3, alone=3.0, cosine=3.2, odds=0.21),
+_FITTED = {
+    "ibm-granite/granite-embedding-97m-multilingual-r2": Calibration(
+        bias=-4.6,
+        likeness=23.5,
+        coverage=5.6,
+        size=-3.0,
+        related=0.55,
+        paraphrase=0.78,
+        synonym=0.85,
+    ),
+    "sentence-transformers/all-MiniLM-L6-v2": Calibration(
+        bias=-3.6,
+        likeness=18.0,
+        coverage=5.6,
+        size=-2.6,
+        related=0.55,
+        paraphrase=0.82,
+        synonym=0.93,
+    ),
+}
+UNKNOWN = Calibration(
+    bias=-2.8, likeness=14.0, coverage=5.0, size=-2.0, related=0.55, paraphrase=0.82, synonym=0.93
 )
+"""Likeness has about one scale under every model. This leans on it less, and is less sure."""
+
+
+def calibration_of(model: str) -> Calibration:
+    return _FITTED.get(model.partition("@")[0], UNKNOWN)

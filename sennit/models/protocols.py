@@ -7,12 +7,13 @@ on first use. A failure is a `ModelError`.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sennit.core.errors import ModelError
+from sennit.core.types.messages import Message
 
 Vectors = NDArray[np.float32]
 
@@ -48,12 +49,6 @@ class Reranker(Protocol):
         """The log-odds that each passage answers the query."""
 
     def readable_share(self, text: str) -> float: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Message:
-    role: Literal["user", "assistant"]
-    content: str
 
 
 @dataclass(frozen=True, slots=True)

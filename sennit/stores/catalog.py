@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 
 from sennit.core.cache import Cache
 from sennit.core.types.chunks import Chunk
-from sennit.stores.ledger import Ledger, chunks
+from sennit.models.centres import Centres
+from sennit.stores.ledger import Ledger, chunks, vectors
 
 CACHED_CHUNKS = 4096
 
@@ -15,10 +16,17 @@ CACHED_CHUNKS = 4096
 class Catalog:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
+        self._centres: dict[str, Centres] = {}
         self._chunks: Cache[Chunk] = Cache(CACHED_CHUNKS)
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._ledger.read()
+
+    def centres(self, model: str) -> Centres:
+        if not self._centres.get(model):
+            with self.read() as db:
+                self._centres[model] = vectors.centres(db, model)
+        return self._centres[model]
 
     def expire(self) -> None:
         # A new cache, so that a search in flight cannot put an old chunk into it.

@@ -1,4 +1,4 @@
-"""The document store: LanceDB, with one table for BM25F and one for each model's vectors.
+"""The document store: LanceDB, with one table for BM25F and two for each model's vectors.
 
 It holds terms, vectors and what filters need. The text itself stays in the ledger.
 """
@@ -38,13 +38,18 @@ _FILTERED = pa.schema(
     [(name, pa.string()) for name in ("id", "owner", "wall", "facets")]
     + [(name, pa.float64()) for name in Lifetime.__slots__]
 )
-_OURS = re.compile(rf"{KEYWORDS}|vectors_[0-9a-f]{{12}}")
+_OURS = re.compile(rf"{KEYWORDS}|(?:vectors|statements)_[0-9a-f]{{12}}")
 """The location may hold other programs' tables too."""
 _NO_TABLE = re.compile(r"Table '\w+' (was not found|exists but could not be loaded)")
 
 
 def vector_table(model: str) -> str:
     return f"vectors_{digest(model, size=6)}"
+
+
+def statement_table(model: str) -> str:
+    """A row for each statement, under the id of its chunk."""
+    return f"statements_{digest(model, size=6)}"
 
 
 class DocumentStore:
@@ -70,11 +75,14 @@ class DocumentStore:
 
     @table_care.on_a_live_version
     async def nearest(
-        self, model: str, vector: Vectors, scope: Scope, limit: int
+        self, model: str, vector: Vectors, scope: Scope, limit: int, *, statements: bool = False
     ) -> list[Candidate]:
-        """Scores are cosines."""
+        """Scores are cosines. With `statements`, a chunk comes once for each that is near."""
         with self._explained():
-            table = await self._table(vector_table(model))
+            name = (statement_table if statements else vector_table)(model)
+            if statements and name not in self._tables and name not in await self.tables():
+                return []  # None has been embedded yet.
+            table = await self._table(name)
 
             async def probe(partitions: int) -> Any:
                 search = table.query().nearest_to(vector).distance_type("dot").nprobes(partitions)
@@ -123,9 +131,11 @@ class DocumentStore:
         await self._upsert(KEYWORDS, rows)
 
     async def put_vectors(self, model: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
-        flat = vectors.astype(np.float16).ravel()
-        column = pa.FixedSizeListArray.from_arrays(flat, vectors.shape[1])
-        await self._upsert(vector_table(model), _filtered(chunks).append_column("vector", column))
+        await self._upsert(vector_table(model), _with_vectors(chunks, vectors))
+
+    async def put_statements(self, model: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
+        rows = _with_vectors([chunk for chunk in chunks for _ in chunk.statements], vectors)
+        await self._upsert(statement_table(model), rows, one_each=False)
 
     async def prune(self, sources: Mapping[str, Sequence[str]], keep: set[str]) -> None:
         """Delete the rows of these sources, given by group, except the chunks to keep."""
@@ -215,7 +225,7 @@ class DocumentStore:
         listing = await (await self._connect()).list_tables()
         return [name for name in listing.tables if _OURS.fullmatch(name)]
 
-    async def _upsert(self, name: str, rows: pa.Table) -> None:
+    async def _upsert(self, name: str, rows: pa.Table, *, one_each: bool = True) -> None:
         with self._explained():
             if name not in self._tables and name not in await self.tables():
                 if not self.remote:
@@ -224,7 +234,11 @@ class DocumentStore:
                 await self._changing(name)
                 return
             table = await self._changing(name)
-            if await _has_any(table, rows["id"].to_pylist()):
+            known = await _has_any(table, ids := rows["id"].to_pylist())
+            if known and not one_each:
+                for part in batches(set(ids)):
+                    await table.delete(col("id").isin(part))
+            if known and one_each:
                 merge = table.merge_insert("id").when_matched_update_all()
                 await merge.when_not_matched_insert_all().execute(rows)
             else:  # Several times quicker.
@@ -279,6 +293,11 @@ def _filtered(chunks: Sequence[Chunk]) -> pa.Table:
     }
     columns |= {name: [getattr(life, name) for life in lives] for name in Lifetime.__slots__}
     return pa.table(columns, schema=_FILTERED)
+
+
+def _with_vectors(chunks: Sequence[Chunk], vectors: Vectors) -> pa.Table:
+    column = pa.FixedSizeListArray.from_arrays(vectors.astype(np.float16).ravel(), vectors.shape[1])
+    return _filtered(chunks).append_column("vector", column)
 
 
 def _where(scope: Scope) -> Expr:

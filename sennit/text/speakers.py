@@ -6,11 +6,20 @@ from collections.abc import Sequence
 from sennit.text.languages import cue, in_language_of, stop_words
 from sennit.text.names import Span, name_key, query_words
 
-ROLES = frozenset({"user", "assistant", "system", "tool", "human", "ai"})
-"""Speakers that are parts in a chat, not people."""
+PROGRAMS = frozenset({"assistant", "ai", "system", "tool"})
+ROLES = PROGRAMS | {"user", "human"}
+"""Speakers that are parts in a chat, not names."""
 MAX_SPEAKER_WORDS = 4
 
 _POSSESSIVE = cue(lambda language: language.possessive, re.NOFLAG)
+
+
+def is_role(speaker: str | None) -> bool:
+    return (speaker or "").casefold() in ROLES
+
+
+def is_program(speaker: str | None) -> bool:
+    return (speaker or "").casefold() in PROGRAMS
 
 
 def speaker_terms(speaker: str | None) -> set[str]:

@@ -15,6 +15,8 @@ _QUESTION_END = re.compile(r"[?？][\W_]*$")
 _FIRST_PERSON = cue(lambda language: language.first_person)
 _ASKS = cue(lambda language: language.asks)
 _STANDING = cue(lambda language: language.standing)
+_CONSTRAINT = cue(lambda language: language.constraint)
+_CHANGE = cue(lambda language: language.change)
 _INSTRUCTION = cue(lambda language: language.instruction)
 _PLEASANTRIES = cue(lambda language: language.pleasantries)
 _CLITICS = cue(lambda language: language.clitics)
@@ -36,7 +38,15 @@ def is_first_person(text: str) -> bool:
 
 def is_standing(statement: str) -> bool:
     """Whether it holds until further notice, and so bears on requests that are yet to come."""
-    return bool(_STANDING().search(statement)) or is_instruction(statement)
+    return any(test(statement) for test in (_STANDING().search, is_constraint, is_instruction))
+
+
+def is_constraint(statement: str) -> bool:
+    return bool(_CONSTRAINT().search(statement))
+
+
+def tells_of_change(statement: str) -> bool:
+    return bool(_CHANGE().search(statement))
 
 
 def is_instruction(statement: str) -> bool:

@@ -55,7 +55,7 @@ def test_a_registered_language_is_parsed_resolved_and_given_roles(memory, folder
     # Only the toy's own rule for imports tells the two definitions apart.
     assert [hit.source for hit in result.dependencies] == ["kitchen/shelf/dough.toy"]
     hits = [*result.hits, *memory.search("`nibble`", k=1).hits]
-    stored = memory._home.chunks(hit.id for hit in hits).values()
+    stored = memory._home.catalog.chunks(hit.id for hit in hits).values()
     assert {chunk.source: chunk.role for chunk in stored} == {
         "kitchen/bread.toy": "source",
         "kitchen/taste_bread.toy": "test",

@@ -8,7 +8,7 @@ import pytest
 from safetensors.numpy import load_file, save_file
 
 from sennit import Sennit
-from sennit.core.config.settings import PRESETS, Settings
+from sennit.core.config.settings import DEFAULT_MODELS, PRESETS, Settings
 from sennit.models import tokens
 from sennit.models.hub import PINNED, open_repo
 from sennit.models.local import models
@@ -51,7 +51,9 @@ def vector(memory, name=NAME):
 
 
 def test_every_default_is_pinned():
-    presets = {name for preset in PRESETS.values() for name in (preset.embedder, preset.reranker)}
+    presets = {
+        name for it in (DEFAULT_MODELS, *PRESETS.values()) for name in (it.embedder, *it.rerankers)
+    }
     assert {*presets, Settings().tokenizer, Settings().speech.model} <= PINNED.keys()
     assert open_repo(Settings().tokenizer).revision == PINNED[Settings().tokenizer]
 

@@ -9,9 +9,10 @@ from langsmith.utils import get_env_var, tracing_is_enabled
 
 from sennit import InputError
 from sennit.core.errors import ModelError
+from sennit.core.types.messages import Message
 from sennit.langchain import LangChainModel
 from sennit.models import ModelOptions, open_chat, open_reranker
-from sennit.models.protocols import BadAnswerError, Message, Prompt
+from sennit.models.protocols import BadAnswerError, Prompt
 from tests.indexing.enrichment.stand_in import chats
 from tests.models.hosted_homes import opened, server
 from tests.models.providers import CUT_OFF, relevance

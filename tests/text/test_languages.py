@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import sennit
-from sennit.models.protocols import Message
+from sennit.core.types.messages import Message
 from sennit.nodes.chat.follow_ups import resolved
 from sennit.text import languages
 from sennit.text.languages import time_windows

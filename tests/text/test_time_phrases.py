@@ -191,3 +191,23 @@ def test_any_text_gives_ordered_spans_and_periods(text, now):
         assert start or end
         assert not (start and end) or start.timestamp() < end.timestamp()
     assert all(a.span[1] <= b.span[0] for a, b in pairwise(phrases))
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [
+        ("Black Friday plan", None),
+        ("Monday.com export", None),
+        ("The Sunday Times subscription", None),
+        ("USA Today article", None),
+        ("Saturday Night Live tickets", None),
+        ("今日头条的文章", None),
+        ("On Friday Anna called", "Friday"),
+        ("Yesterday Mara said so", "Yesterday"),
+        ("Last Friday Anna called", "Last Friday"),
+        ("上週五的會議", "上週五"),
+    ],
+)
+def test_a_day_within_a_name_is_no_time(text, phrase):
+    found = find_time_phrase(text, datetime(2026, 8, 7, tzinfo=UTC))
+    assert (found and text[slice(*found.span)]) == phrase

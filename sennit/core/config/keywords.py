@@ -27,6 +27,9 @@ class SearchKeywords(TypedDict, total=False):
     loop_timeout: float | None
     cache: bool | None
     recipe: str | None
+    recall: bool | None
+    already_shown: str | Sequence[str] | None
+    conversation: Iterable[Any] | None
     filter: Filter | Mapping[str, Any] | None
     as_of: Moment | None
     now: Moment | None

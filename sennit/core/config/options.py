@@ -2,16 +2,19 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
 from sennit.core.config.weights import Weights
 from sennit.core.errors import InputError
 from sennit.core.fields import Frozen, Moment, Several
 from sennit.core.types.filters import Filter
+from sennit.core.types.messages import Message, read_messages, turns_of
 
 MAX_K = 1000
 MAX_QUERY_CHARS = 20_000
 MAX_GROUP_CHARS = 200
+MAX_CONVERSATION_TURNS = 5
+MAX_CONVERSATION_CHARS = 4000
 DEFAULT_GROUP = "default"
 
 Intent = Literal[
@@ -32,6 +35,11 @@ def check_group(group: str) -> str:
             f"{group[:40]!r} cannot name a group: use 1 to {MAX_GROUP_CHARS} printable characters"
         )
     return group
+
+
+def _recent(given: object) -> list[Message]:
+    turns = turns_of(read_messages(given))[-MAX_CONVERSATION_TURNS:]
+    return [Message(turn.role, turn.content[:MAX_CONVERSATION_CHARS]) for turn in turns]
 
 
 class DateRange(Frozen):
@@ -125,6 +133,12 @@ class SearchDefaults(Frozen):
 class SearchOptions(SearchDefaults):
     recipe: str | None = None
     """A named set of options."""
+    conversation: Annotated[tuple[Message, ...], BeforeValidator(_recent)] = ()
+    """The messages before the query, in whose light a follow-up is read."""
+    recall: bool = False
+    """Write `context` for an agent's prompt: with standing statements, later ones and the date."""
+    already_shown: Several[str] = ()
+    """With `recall`: the ids of hits that the prompt holds already."""
     filter: Filter = Filter()
     as_of: Moment | None = None
     """Facts that were valid then, and no passage dated later."""

@@ -39,17 +39,23 @@ RECIPES: dict[str, dict[str, Any]] = {
 
 class Preset(Frozen):
     embedder: str
-    reranker: str
+    rerankers: tuple[str, ...]
+    """The first that can read the query and its best hits is used."""
 
 
+_ENGLISH_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+_MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+DEFAULT_MODELS = Preset(
+    embedder="ibm-granite/granite-embedding-97m-multilingual-r2",
+    rerankers=(_ENGLISH_RERANKER, _MULTILINGUAL_RERANKER),
+)
 PRESETS = {
     "english": Preset(
-        embedder="sentence-transformers/all-MiniLM-L6-v2",
-        reranker="cross-encoder/ms-marco-MiniLM-L6-v2",
+        embedder="sentence-transformers/all-MiniLM-L6-v2", rerankers=(_ENGLISH_RERANKER,)
     ),
     "multilingual": Preset(
         embedder="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        reranker="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        rerankers=(_MULTILINGUAL_RERANKER,),
     ),
 }
 
@@ -86,14 +92,20 @@ class GroupSettings(Frozen):
 
 
 class Extraction(Frozen):
-    """Where the LLM extracts facts. It does so nowhere unless one of these is set."""
+    """Where the LLM, if there is one, extracts facts."""
 
+    remembered: bool = True
+    """From what users tell in the turns that `remember` stores."""
     everywhere: bool = False
     """In every group and folder."""
     groups: Several[str] = ()
     """In these groups."""
     folders: Several[str] = ()
     """In these folders, named as hits name them."""
+
+    @property
+    def is_asked_for(self) -> bool:
+        return self.everywhere or bool(self.groups or self.folders)
 
 
 class Speech(Frozen):
@@ -109,7 +121,7 @@ class Speech(Frozen):
 
 class Settings(SearchDefaults):
     preset: Literal["english", "multilingual"] | None = None
-    """A pair of local models. Default: what the home was indexed with, else `english`."""
+    """Smaller local models than the default. A home keeps the embedder it was indexed with."""
     embedder: str | None = None
     """A Hugging Face model, a folder, or `provider:model`. Default: the preset's."""
     reranker: str | None = None
@@ -165,6 +177,8 @@ class Settings(SearchDefaults):
     """Neo4j's user."""
     graph_password: SecretStr | None = None
     """Neo4j's password. Default: the variable `NEO4J_PASSWORD`."""
+    user_field: str = "user_id"
+    """The field of a LangGraph run's context, or of its `configurable`, that names the user."""
     tracing: bool = False
     """Let LangSmith trace searches when its own variables ask for that."""
 
@@ -186,7 +200,7 @@ class Settings(SearchDefaults):
                 raise ValueError(f"{model} is said to run in {region!r}: add it under [regions]")
         if LOCAL in self.model_regions.values() and LOCAL in self.regions:
             raise ValueError(f"for a model, {LOCAL!r} means this machine: rename that region")
-        if not self.llm and (self.chunking.topics == "llm" or self.extraction != Extraction()):
+        if not self.llm and (self.chunking.topics == "llm" or self.extraction.is_asked_for):
             raise ValueError("LLM topics and extraction need a chat model: set `llm`")
         return self
 

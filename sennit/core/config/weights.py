@@ -84,13 +84,45 @@ class QuoteWeights(Frozen):
     """For each unit of the cross-encoder's log-odds."""
 
 
-class Weights(Frozen):
-    """The best fused score is about 1, and each later weight is what a full signal adds to it."""
+class FollowUpWeights(Frozen):
+    """Within `conversation`, where likeness to the last message is worth 1."""
 
-    keywords: NonNegativeFloat = 0.55
-    """BM25F's share in fusion, before it is adjusted to the query."""
-    vectors: NonNegativeFloat = 0.42
-    """The embedder's share in fusion, before it is adjusted to the query."""
+    older: NonNegativeFloat = 0.3
+    """Each of the three messages before that."""
+    terms: NonNegativeFloat = 0.5
+    """The conversation's rare terms."""
+    refers_back: NonNegativeFloat = 0.4
+    """A pronoun or an ellipsis in the query, beside a subject that answers it best."""
+
+
+class RecallWeights(Frozen):
+    """Likenesses, for the statements that `recall` brings along."""
+
+    bears_from: NonNegativeFloat = 0.08
+    """From here up, a user's standing statement may bear on the query."""
+    instruction: NonNegativeFloat = 0.3
+    """Added for one that says how to answer."""
+    constraint: NonNegativeFloat = 0.15
+    """Added for an allergy, a diet or the like, which must not be overlooked."""
+    change: NonNegativeFloat = 0.25
+    """Added for a later statement that speaks of a change."""
+    same_matter: NonNegativeFloat = 0.45
+    """From here up, a later statement may replace an earlier one."""
+
+
+class Weights(Frozen):
+    """A good match's fused score is about 1, and each later weight is what a full signal adds."""
+
+    keywords: NonNegativeFloat = 0.7
+    """BM25F, as a share of the whole query."""
+    vectors: NonNegativeFloat = 0.62
+    """Likeness to the query, by the embedder."""
+    statements: float = Field(0.9, ge=0, le=1)
+    """How far a turn's likeness rises toward that of its best statement."""
+    standing: NonNegativeFloat = 0.4
+    """The query seeks advice, and it states a taste or a constraint that bears on that."""
+    conversation: NonNegativeFloat = 1.2
+    """The query is a follow-up, and it is on the conversation's subject."""
     pictures: NonNegativeFloat = 1.0
     """A picture shows what is asked for. It has no text with which to earn the other weights."""
     entities: NonNegativeFloat = 0.42
@@ -103,6 +135,12 @@ class Weights(Frozen):
     """Each of the user's retrievers, unless `fusion_weights` names it."""
     coverage: NonNegativeFloat = 0.4
     """How much of the query, by rarity, it and its neighbours hold."""
+    other_language: NonNegativeFloat = 2.5
+    """Its likeness to a query in another language, in place of the words that cannot match."""
+    assistant: NonNegativeFloat = 0.55
+    """Taken off an assistant's turn; added, if the query asks what the assistant said."""
+    brevity: NonNegativeFloat = 0.18
+    """Taken off a short turn."""
     family: NonNegativeFloat = 0.5
     """How well its document or conversation matches."""
     neighbors: NonNegativeFloat = 0.2
@@ -110,20 +148,20 @@ class Weights(Frozen):
     reply: NonNegativeFloat = 0.2
     """It answers a turn that matches."""
     small_talk: NonNegativeFloat = 0.28
-    """Taken off a turn that is too short to say much."""
+    """Taken off a turn that only asks, thanks or agrees."""
     speaker: NonNegativeFloat = 0.38
     """It was said by someone whom the query names."""
     period: NonNegativeFloat = 0.3
     """It is dated within a time phrase of the query, or speaks of that time."""
-    dated: NonNegativeFloat = 0.22
+    dated: NonNegativeFloat = 0.18
     """The query asks when, and it names a time."""
-    links: NonNegativeFloat = 1.6
+    links: NonNegativeFloat = 1.4
     """A good hit names its page."""
     completes: NonNegativeFloat = 1.1
     """It shares an entity with a good hit, and holds the query's terms that the hit lacks."""
     bridges: NonNegativeFloat = 0.24
     """It is the hit that another completes."""
-    cross_encoder: NonNegativeFloat = 1.0
+    cross_encoder: NonNegativeFloat = 2.5
     """The cross-encoder's verdict, blended with the first stage."""
     pairs: NonNegativeFloat = 1.5
     """In `precise`: its verdict on a candidate read together with the best hit."""
@@ -133,12 +171,16 @@ class Weights(Frozen):
     """The share of its score that is taken off for each better hit from the same source."""
     next_hop: NonNegativeFloat = 0.85
     """The share of its pull that a passage passes on to the next hop."""
-    cross_encoder_on_code: NonNegativeFloat = 0.2
+    cross_encoder_on_code: NonNegativeFloat = 0.08
     """The share of its weight that a preset's cross-encoder keeps when it is made to read code."""
     pair_terms: NonNegativeFloat = 0.6
     """Within `pairs`: the query's terms that only the partner holds."""
     exchange_conversation: NonNegativeFloat = 0.6
     """Within `exchanges`: the best verdict in the turn's conversation."""
+    context_from: float = Field(0.35, ge=0, le=1)
+    """The share of the best score that a hit needs to be shown in `context`."""
     code: CodeWeights = CodeWeights()
     use: BehaviorWeights = BehaviorWeights()
+    follow_ups: FollowUpWeights = FollowUpWeights()
+    recall: RecallWeights = RecallWeights()
     quotes: QuoteWeights = QuoteWeights()

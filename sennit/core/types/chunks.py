@@ -72,11 +72,28 @@ class Chunk:
     role: str = ""
     """For code: source, test, example, reexport or legacy."""
     fact: Fact | None = None
+    language: str = ""
+    """Its language's name; empty for the first, in which any other letters are read."""
+    statements: tuple[tuple[int, int], ...] = ()
+    """Where in its text a person tells something. Each has a vector of its own."""
 
     @property
     def is_turn(self) -> bool:
         """One person's turn in a conversation that comes as a record a turn."""
         return self.record and bool(self.speaker)
+
+    @property
+    def length(self) -> int:
+        """In terms, with its context."""
+        return sum(terms.count(" ") + 1 for terms in (self.terms, self.context_terms) if terms)
+
+    @property
+    def told(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.statements]
+
+    def part_at(self, position: int) -> Part:
+        whole = Part(0, len(self.text), time=self.time, speaker=self.speaker)
+        return next((part for part in self.parts if part.start <= position < part.end), whole)
 
     @property
     def embedded(self) -> str:

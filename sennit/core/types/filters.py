@@ -65,6 +65,10 @@ def facet(name: str, value: object) -> str:
     return digest(name, text, size=7)
 
 
+TELLS, STANDING, INSTRUCTS = (facet("says", it) for it in ("anything", "standing", "instruction"))
+"""Of a chunk with any statement, with a standing one, and with one that bears on every answer."""
+
+
 def metadata_facets(value: object, key: str = "metadata") -> Iterator[str]:
     if isinstance(value, Mapping):
         for name, inner in value.items():

@@ -120,3 +120,16 @@ class Status(Plain):
     cache_hit_rate: float
     """Of this process's searches."""
     warnings: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Statement(Plain):
+    """Something that a person said, in their own words."""
+
+    text: str
+    speaker: str
+    time: datetime | None
+    source: str
+    group: str
+    standing: bool
+    """It is a taste, a constraint or an instruction, which holds until further notice."""

@@ -52,6 +52,10 @@ class Hit(Plain):
     """How much of this code `context` shows. `text` is always whole."""
     dependency_of: str | None = None
     """The id of the hit that needs this definition."""
+    weak: bool = False
+    """With `recall`: it matches the query only weakly."""
+    updates: str | None = None
+    """With `recall`: the id of an earlier statement on the same matter."""
     label: str | None = None
     """The part of its source that holds it, such as `slide 4` or `Sheet1 rows 3-9`."""
 

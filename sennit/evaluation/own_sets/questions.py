@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from sennit.core.errors import ModelError
 from sennit.core.types.chunks import Chunk
+from sennit.core.types.messages import Message
 from sennit.core.types.reports import Progress
 from sennit.models.fencing import IS_DATA, fenced
-from sennit.models.protocols import ChatModel, Message, Prompt
+from sennit.models.protocols import ChatModel, Prompt
 
 PASSAGES_PER_CALL = 10
 MAX_QUESTION_CHARS = 500

@@ -18,10 +18,12 @@ from sennit.indexing.chunks.chunking import SEPARATOR, Unit, join_units, units_o
 from sennit.indexing.chunks.code_records import CodePlace, place_code
 from sennit.indexing.chunks.context import code_context, date_words, prose_context
 from sennit.indexing.chunks.facets import label_facets, source_facets
+from sennit.indexing.chunks.statements import with_statements
 from sennit.indexing.entities import facts
 from sennit.readers.shared.quotes import quoted_once
 from sennit.stores.knowledge.backend import predicate_key
 from sennit.stores.ledger.answers import CONTEXT, Answers
+from sennit.text.languages import language_of
 from sennit.text.terms import terms, unaccented
 from sennit.text.time_phrases import find_time_phrases
 
@@ -83,7 +85,7 @@ def derive(
             fields["context"] = f"{fields.get('context', '')}\n{written}".strip()
         fields["before"] = tuple(ids[max(0, index - NEIGHBORS) : index][::-1])
         fields["after"] = tuple(ids[index + 1 : index + 1 + NEIGHBORS])
-        chunks.append(_chunk(draft, family, fields))
+        chunks.append(with_statements(_chunk(draft, family, fields)))
     return chunks
 
 
@@ -168,6 +170,8 @@ def _chunk(draft: _Draft, family: str, fields: dict[str, Any]) -> Chunk:
     first, spans = blocks[0], [block.lines for block in blocks if block.lines]
     speakers = {block.speaker for block in blocks}
     times = [block.time for block in blocks if block.time]
+    language = language_of(draft.text)
+    own = [facet("kind", fields["kind"]), *[facet("language", language)] * bool(language)]
     return Chunk(
         id=draft.id,
         group=source.group,
@@ -176,7 +180,8 @@ def _chunk(draft: _Draft, family: str, fields: dict[str, Any]) -> Chunk:
         text=draft.text,
         terms=" ".join(" ".join(unit.terms) for unit in draft.units),
         context_terms=" ".join(terms(f"{fields.get('context', '')} {fields.pop('date', '')}")),
-        facets=f"{draft.facets} {facet('kind', fields['kind'])}",
+        facets=" ".join([draft.facets, *own]),
+        language=language,
         ordinal=draft.ordinal,
         parts=_parts(blocks) if len(blocks) > 1 or first.id or first.node else (),
         record=source.kind == "record",

@@ -96,7 +96,8 @@ def _guard(db: Connection, change: _Change) -> set[str]:
 
 def _searched(chunk: Chunk) -> tuple[object, ...]:
     """All that LanceDB holds of a chunk, beyond what its id stands for."""
-    return (chunk.context, chunk.context_terms, chunk.facets, Lifetime.of(chunk))
+    words = (chunk.terms, chunk.context, chunk.context_terms, chunk.statements)
+    return (*words, chunk.facets, Lifetime.of(chunk))
 
 
 def _swap(db: Connection, change: _Change, models: Sequence[str]) -> None:

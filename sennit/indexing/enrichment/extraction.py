@@ -13,7 +13,7 @@ from sennit.indexing.enrichment import findings
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.enrichment.findings import Extracted
 from sennit.indexing.enrichment.llm_calls import Asker, Matter
-from sennit.indexing.enrichment.situating import spoken
+from sennit.indexing.enrichment.situating import is_remembered, spoken
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores.ledger import sources
 from sennit.stores.ledger.answers import FACTS
@@ -54,7 +54,9 @@ def episodes(
 
 def _chosen(where: Extraction, chunk: Chunk) -> bool:
     folders = tuple(f"{folder.strip('/')}/" for folder in where.folders)
-    return where.everywhere or chunk.group in where.groups or chunk.source.startswith(folders)
+    chosen = where.everywhere or chunk.group in where.groups or chunk.source.startswith(folders)
+    # What a user tells of themselves is the fact most likely to change.
+    return chosen or (where.remembered and is_remembered(chunk) and bool(chunk.statements))
 
 
 class Extractor:

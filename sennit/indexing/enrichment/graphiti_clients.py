@@ -15,8 +15,9 @@ from graphiti_core.prompts.extract_edges import EdgeTimestamps
 from graphiti_core.prompts.extract_nodes import SummarizedEntities
 
 from sennit.core.ids import digest
+from sennit.core.types.messages import Message
 from sennit.indexing.enrichment.llm_calls import ONLY_DATA, Matter, quoted, unquoted
-from sennit.models.protocols import ChatModel, Message, Prompt, Vectors
+from sennit.models.protocols import ChatModel, Prompt, Vectors
 from sennit.stores.ledger import Ledger, answers
 
 MAX_TOKENS = 4096

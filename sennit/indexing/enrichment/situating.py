@@ -6,6 +6,7 @@ from typing import Any
 
 from sennit.core.ids import digest
 from sennit.core.types.chunks import Chunk
+from sennit.core.types.messages import Message
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.enrichment.llm_calls import (
     ONLY_DATA,
@@ -16,7 +17,7 @@ from sennit.indexing.enrichment.llm_calls import (
     unquoted,
 )
 from sennit.models.options import has_small_context
-from sennit.models.protocols import BadAnswerError, Message, Prompt
+from sennit.models.protocols import BadAnswerError, Prompt
 from sennit.stores.ledger.answers import CONTEXT
 
 WINDOW_BYTES = 60_000
@@ -50,12 +51,17 @@ def context_questions(
         for chunk in window:
             matter = Matter(family, chunk.source, CONTEXT, key := digest(chunk.text))
             known = family.has(chunk.source, CONTEXT, key) or (chunk.source, key) in seen
-            if not known and not matter.abandoned(model):
+            if not known and not matter.abandoned(model) and not is_remembered(chunk):
                 seen.add((chunk.source, key))
                 wanted.append((matter, chunk))
         if wanted:
             document = _document(chunks[0], window)
             yield [_question(*each, document, shared=len(wanted) > 1) for each in wanted]
+
+
+def is_remembered(chunk: Chunk) -> bool:
+    """A turn of a live chat. It has the question before it as its context, at no cost."""
+    return chunk.is_turn and "turn" in chunk.metadata
 
 
 def spoken(chunk: Chunk) -> str:

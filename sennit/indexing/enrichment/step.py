@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sennit.core.config.settings import Extraction, Settings
+from sennit.core.config.settings import Settings
 from sennit.core.errors import ModelError
 from sennit.core.ids import digest
 from sennit.indexing.chunks import keywords
@@ -46,7 +46,7 @@ def enrich(run: Run) -> None:
 
 
 def uses_llm(settings: Settings) -> bool:
-    extracts = settings.extraction != Extraction()
+    extracts = settings.extraction.is_asked_for or settings.extraction.remembered
     return settings.llm_context or settings.chunking.topics == "llm" or extracts
 
 

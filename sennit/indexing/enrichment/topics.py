@@ -7,13 +7,14 @@ from typing import Any
 
 from sennit.core.config.settings import Chunking
 from sennit.core.ids import digest
+from sennit.core.types.messages import Message
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.chunking import boundary_key
 from sennit.indexing.chunks.derive import readable
 from sennit.indexing.chunks.units import pieces
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.enrichment.llm_calls import ONLY_DATA, Matter, Question, object_schema, quoted
-from sennit.models.protocols import BadAnswerError, Message, Prompt
+from sennit.models.protocols import BadAnswerError, Prompt
 from sennit.stores.ledger.answers import CONTINUITY
 from sennit.stores.ledger.engine.statements import batches
 

@@ -9,16 +9,17 @@ from sqlalchemy import Connection, exists, func, select
 
 from sennit.core.bridge import run_sync
 from sennit.core.errors import StoreError
+from sennit.core.types.filters import TELLS
 from sennit.core.types.plain import Plain
 from sennit.indexing.chunks.derive import derive
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores import sqlite
-from sennit.stores.documents import KEYWORDS, vector_table
+from sennit.stores.documents import KEYWORDS, statement_table, vector_table
 from sennit.stores.failures import explained
 from sennit.stores.ledger import answers, chunks, queue, schema, sources, vocabulary
 from sennit.stores.ledger.engine.statements import batches, starts_with
-from sennit.stores.ledger.events import QUERY_PREFIX
+from sennit.stores.ledger.vectors import QUERY_PREFIX
 
 FAMILIES_PER_READ = 500
 _CURE = "run `sennit rebuild`"
@@ -112,16 +113,30 @@ def _vectors(run: Run, db: Connection) -> Iterator[str]:
                 ids = chunks.ids(db, group)
                 due |= ids - queue.waiting(db, queue.EMBED + model, group, ids)
         yield from _table(run, db, vector_table(model), f"the vector set of {model}", due, known)
+        telling = due & {chunk.id for chunk in chunks.with_facet(db, _groups(db), TELLS)}
+        label = f"the statements' vector set of {model}"
+        yield from _table(run, db, statement_table(model), label, telling, known, one_each=False)
 
 
 def _table(
-    run: Run, db: Connection, name: str, label: str, due: set[str], known: set[str]
+    run: Run,
+    db: Connection,
+    name: str,
+    label: str,
+    due: set[str],
+    known: set[str],
+    one_each: bool = True,
 ) -> Iterator[str]:
     if queue.requested(db, queue.RESET_DOCUMENTS):
         return
     present = name in run_sync(run.documents.tables())
     found = run_sync(run.documents.verified_ids(name)) if present else []
-    yield from _differences(label, found, due, None if queue.size(db, queue.PRUNE) else known)
+    yield from _differences(
+        label,
+        found if one_each else set(found),
+        due,
+        None if queue.size(db, queue.PRUNE) else known,
+    )
 
 
 def _graph(run: Run, db: Connection) -> Iterator[str]:

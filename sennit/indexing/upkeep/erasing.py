@@ -5,10 +5,11 @@ import shutil
 from pathlib import Path
 
 from sennit.core.bridge import run_sync
+from sennit.core.types.filters import FOREVER
 from sennit.indexing.run import Run
 from sennit.stores import sqlite
 from sennit.stores.failures import explained
-from sennit.stores.ledger import queue
+from sennit.stores.ledger import queue, shown
 from sennit.stores.ledger.engine.database import LEDGER_FILE, advance
 
 EVALUATIONS = "eval"
@@ -34,6 +35,8 @@ def erase(run: Run) -> None:
         _drop_evaluations(run, wholly=wholly)
     with run.ledger.write() as db:
         queue.cancel(db, queue.WITHHOLD)  # It holds names, which the rewrite must not keep.
+        if wholly:  # Prompts may hold what an edit has since replaced.
+            shown.drop_before(db, FOREVER)
     run_sync(run.documents.scrub(wholly=wholly))
     run.progress("Erasing", 1, 3)
     with explained(f"erasing in {run.folder}"):

@@ -12,7 +12,17 @@ from sennit.indexing.files import forgotten
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import expiry, turns
 from sennit.indexing.upkeep.selection import Selection, receipt
-from sennit.stores.ledger import answers, chunks, events, files, queue, schema, sources, vocabulary
+from sennit.stores.ledger import (
+    answers,
+    chunks,
+    events,
+    files,
+    queue,
+    schema,
+    shown,
+    sources,
+    vocabulary,
+)
 from sennit.stores.ledger.sources import Entry
 
 
@@ -24,6 +34,7 @@ def forget(db: Connection, chosen: Selection) -> None:
     if chosen.everything:
         events.forget(db, group, None)
         files.forget_group(db, group)
+        shown.forget(db, group, None)
         for table in (schema.answers, schema.spaces):
             db.execute(delete(table).where(table.c.group == group))
     events.forget(db, group, chosen.history)

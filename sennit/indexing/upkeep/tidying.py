@@ -9,7 +9,7 @@ from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores.documents import KEYWORDS, vector_table
 from sennit.stores.ledger import queue, schema, sources, vectors
 from sennit.stores.ledger.engine.database import advance
-from sennit.stores.ledger.events import QUERY_PREFIX
+from sennit.stores.ledger.vectors import QUERY_PREFIX
 
 KEYS_PER_COMMIT = 5000
 

@@ -20,7 +20,7 @@ from sennit.core.types.reports import IndexReport
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import archive, expiry
 from sennit.models import is_hosted
-from sennit.stores.ledger import Ledger, events, queue, schema, sources, spaces
+from sennit.stores.ledger import Ledger, events, queue, schema, sources, spaces, vectors
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.sources import Entry
 
@@ -45,6 +45,7 @@ def export(
     def lines(db: Connection) -> Iterator[archive.Line]:
         models = [s.model for s in spaces.load(db) if all_vectors or is_hosted(s.name)]
         expired = expiry.expired(db, settings, time.time())
+        models += [vectors.of_statements(model) for model in models]
         for table in schema.KEPT:
             if groups is not None and table in (schema.usage, schema.api_keys):
                 continue
@@ -145,6 +146,7 @@ def _merge(db: Connection, table: Table, rows: list[Row], report: IndexReport) -
         upsert(db, table, rows)
     elif table is schema.vectors:
         used = {space.model for space in spaces.load(db)}
+        used |= {vectors.of_statements(model) for model in used}
         upsert(db, table, [row for row in rows if row["model"] in used])
         queue.add(db, queue.SWEEP, "", (row["key"] for row in rows))
     else:

@@ -8,16 +8,18 @@ import numpy as np
 from sqlalchemy import Connection
 
 from sennit.core.bridge import run_sync
-from sennit.core.config.settings import PRESETS
+from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.core.errors import ModelError, SpendingCapError
 from sennit.core.ids import digest
+from sennit.core.types.chunks import Chunk
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.vector_sets import VectorSets
+from sennit.models.centres import Centres, find_centres
 from sennit.models.commits import commit_of
-from sennit.models.options import HOSTED_PROVIDERS, split_name
+from sennit.models.options import HOSTED_PROVIDERS, is_hosted, split_name
 from sennit.models.protocols import Vectors
 from sennit.models.regions import regional_embedders
-from sennit.stores.documents import vector_table
+from sennit.stores.documents import statement_table, vector_table
 from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
@@ -26,6 +28,8 @@ CHUNKS_PER_COMMIT = 1024
 HOSTED_TEXTS_PER_SAVE = dict.fromkeys(HOSTED_PROVIDERS, 64) | {"dashscope": 10}
 """About one request: what was paid for is saved before more is asked for."""
 _KEPT = "The text is stored and searchable by keyword; the next run adds the vectors."
+_local_centres: dict[str, Centres] = {}
+"""By model, so that a process with many homes finds them once."""
 
 
 def vector_sets(run: Run, db: Connection) -> VectorSets:
@@ -64,7 +68,7 @@ def _enrol_default(run: Run) -> None:
         sets = vector_sets(run, db)
         active = sets.active
         name = sets.wanted or (active.name if active and active.state == "active" else None)
-        name = name or PRESETS["english"].embedder
+        name = name or DEFAULT_MODELS.embedder
         # A first model that never produced a vector (a typo, say) does not bind the home.
         if active and (name == active.name or vectors.has_model(db, active.model)):
             sets.default()
@@ -80,6 +84,7 @@ def embed(run: Run) -> None:
         sets = vector_sets(run, db)
     for space in {space.model: space for space in sets.stored}.values():
         try:
+            _ensure_centres(run, space)
             _embed_waiting(run, sets, space)
         except SpendingCapError as error:
             if (warning := f"embedding stopped: {error}. {_KEPT}") not in run.report.warnings:
@@ -91,6 +96,18 @@ def embed(run: Run) -> None:
             _judge_default(run, sets.active, space, "active")
 
 
+def _ensure_centres(run: Run, space: Space) -> None:
+    with run.ledger.read() as db:
+        in_use = queue.size(db, queue.EMBED + space.model) or vectors.has_model(db, space.model)
+        if not in_use or vectors.centres(db, space.model):
+            return
+    made = _local_centres.get(space.model) or find_centres(run.embedder(space.name))
+    if not is_hosted(space.name):
+        _local_centres[space.model] = made
+    with run.ledger.write() as db:
+        vectors.put_centres(db, space.model, made)
+
+
 def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
     step = queue.EMBED + space.model
     for waiting in run.drain_groups(step, "Embedding", CHUNKS_PER_COMMIT):
@@ -100,6 +117,9 @@ def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
         if batch := [chunk for group in allowed for chunk in found[group]]:
             made = cached_vectors(run, space, [chunk.embedded for chunk in batch])
             run_sync(run.documents.put_vectors(space.model, batch, made))
+        if telling := [chunk for chunk in batch if chunk.statements]:
+            made = _statement_vectors(run, space, telling)
+            run_sync(run.documents.put_statements(space.model, telling, made))
         with run.ledger.write() as db:
             for group in allowed:
                 if (primary := sets.primary(group)) and primary.model == space.model:
@@ -147,7 +167,8 @@ def finish_migration(run: Run, name: str, *, switch: bool, drop_others: bool) ->
                 spaces.put(db, replace(old, state="ready"))
         queue.add_everything(db, queue.LINK, schema.sources.c.id, list(sources.count_by_group(db)))
     for unused in emptied:
-        run_sync(run.documents.drop(vector_table(unused)))
+        for table in (vector_table(unused), statement_table(unused)):
+            run_sync(run.documents.drop(table))
 
 
 def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
@@ -156,8 +177,7 @@ def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
     with run.ledger.read() as db:
         known = vectors.get(db, space.model, keys)
     missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-    size = HOSTED_TEXTS_PER_SAVE.get(split_name(space.name)[0] or "", len(keys))
-    for part in batches(missing, size):
+    for part in batches(missing, _texts_per_save(space)):
         made = run.workers.embed(
             space.name, run.embedder(space.name), [missing[key] for key in part]
         )
@@ -169,6 +189,31 @@ def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
         known |= fresh
         run.report.embedded += len(part)
     return np.stack([known[key] for key in keys])
+
+
+def _statement_vectors(run: Run, space: Space, telling: Sequence[Chunk]) -> Vectors:
+    """A row for each statement, in order."""
+    model, embedder = vectors.of_statements(space.model), run.embedder(space.name)
+    with run.ledger.read() as db:
+        known = vectors.get(db, model, (chunk.vector_key for chunk in telling))
+        width = len(vectors.get(db, space.model, [telling[0].vector_key]).popitem()[1])
+    missing = {
+        chunk.vector_key: chunk.told
+        for chunk in telling
+        if len(known.get(chunk.vector_key, ())) != width * len(chunk.statements)
+    }
+    for part in batches(missing, _texts_per_save(space)):
+        made = run.workers.embed(space.name, embedder, [t for key in part for t in missing[key]])
+        ends = np.cumsum([len(missing[key]) for key in part])
+        fresh = {key: rows.ravel() for key, rows in zip(part, np.split(made, ends), strict=False)}
+        with run.ledger.write() as db:
+            vectors.put(db, model, fresh)
+        known |= fresh
+    return np.concatenate([known[chunk.vector_key] for chunk in telling]).reshape(-1, width)
+
+
+def _texts_per_save(space: Space) -> int:
+    return HOSTED_TEXTS_PER_SAVE.get(split_name(space.name)[0] or "", CHUNKS_PER_COMMIT)
 
 
 def _add(run: Run, db: Connection, space: Space) -> None:

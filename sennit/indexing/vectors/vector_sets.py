@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sennit.core.config.settings import PRESETS, Settings
+from sennit.core.config.settings import DEFAULT_MODELS, PRESETS, Settings
 from sennit.core.errors import ModelError
 from sennit.models.options import LANGCHAIN, split_name
 from sennit.models.protocols import Embedder
@@ -31,7 +31,7 @@ class VectorSets:
     def default(self) -> Space:
         active, name = self.active, self.wanted
         if active is None:
-            name = name or PRESETS["english"].embedder
+            name = name or DEFAULT_MODELS.embedder
             return Space(WHOLE_HOME, self.embedder(name).id, name, "active")
         if name is None or active.state == "failed":
             return active

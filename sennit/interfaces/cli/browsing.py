@@ -1,4 +1,4 @@
-"""`sennit list`, `get` and `status`."""
+"""`sennit list`, `get`, `about` and `status`."""
 
 from collections.abc import Iterable
 from datetime import datetime, tzinfo
@@ -96,4 +96,20 @@ def status(cli: Common) -> None:
     show(table(rows))
 
 
-COMMANDS = [list_sources, get, status]
+@click.command()
+@click.option("--limit", type=click.IntRange(min=0), help="The most statements to list.")
+@common
+def about(cli: Common, limit: int | None) -> None:
+    """List what people have said of themselves, in their own words."""
+    with cli.open() as memory:
+        said, zone = memory.about(group=cli.groups or None, limit=limit), memory.settings.zone
+    if cli.json:
+        show_json([statement.to_dict() for statement in said])
+    elif not said:
+        warn(["nobody has said anything of themselves in this group"])
+    for it in () if cli.json else said:
+        day = f"{it.time.astimezone(zone):%Y-%m-%d} " if it.time else ""
+        show(one_line(f"{day}{it.speaker}: {it.text} ({it.source})"))
+
+
+COMMANDS = [list_sources, get, about, status]

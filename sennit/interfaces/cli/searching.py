@@ -43,7 +43,7 @@ def search(
         raise click.UsageError("give either a QUERY or --queries FILE")
     if query is not None and not query.strip():
         raise click.UsageError("the query is empty: give some text to search for")
-    asked = list(_read_queries(queries)) if queries else [(query or "", None)]
+    asked = list(_read_queries(queries)) if queries else [(query or "", {})]
     options = options_from(flags)
     if cli.groups:
         options["group"] = list(cli.groups)
@@ -51,8 +51,8 @@ def search(
         paths = [str(Path(path).expanduser().resolve()) for path in within]
         options["filter"] = {**options.get("filter", {}), "paths": paths}
     with _searcher(cli, within) as ask:
-        for text, group in asked:
-            result = ask(text, options | ({"group": group} if group else {}))
+        for text, own in asked:
+            result = ask(text, options | own)
             warn(result["warnings"])
             if cli.json:
                 show_json(result)
@@ -105,7 +105,10 @@ def _read_queries(file: BinaryIO) -> Iterator[tuple[str, Any]]:
             or not item["text"].strip()
         ):
             raise click.ClickException(f'{file.name}, line {number}: write it as {{"text": "..."}}')
-        yield item["text"], item.get("group")
+        yield (
+            item["text"],
+            {name: item[name] for name in ("group", "conversation") if item.get(name)},
+        )
 
 
 @click.command()

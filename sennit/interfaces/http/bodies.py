@@ -88,6 +88,13 @@ class Records(Write):
     """Return once they are searchable by keyword."""
 
 
+class Remember(Write):
+    messages: list[dict[str, Any]] = Field(max_length=MAX_ITEMS)
+    """Each with a `role` and `content`. One with an `id` replaces its earlier version."""
+    thread: str | None = None
+    tool_results: bool = False
+
+
 class Feedback(Write):
     source: str
     query: str = Field(max_length=MAX_QUERY_CHARS)

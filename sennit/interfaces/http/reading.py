@@ -11,7 +11,7 @@ from pydantic import Json
 
 from sennit.core.types.events import Card, Event
 from sennit.core.types.graph_results import GraphResult
-from sennit.core.types.reports import Document, SourceInfo, Spending
+from sennit.core.types.reports import Document, SourceInfo, Spending, Statement
 from sennit.interfaces.http import bodies
 from sennit.interfaces.http.access import ForbiddenError, checked_options
 from sennit.interfaces.http.highlights import highlights
@@ -43,6 +43,21 @@ async def search(body: bodies.Search, service: Served, access: Caller) -> Respon
         return JSONResponse(found)
 
     return await asyncio.to_thread(reply)
+
+
+@router.post("/v1/recall", response_model=bodies.Found)
+async def recall(body: bodies.Search, service: Served, access: Caller) -> Response:
+    """A search for an agent's prompt: with standing statements, later ones and the date."""
+    return await search(body.model_copy(update={"recall": True}), service, access)
+
+
+@router.get("/v1/about")
+async def about(
+    service: Served, access: Caller, groups: Groups = None, limit: Limit = DEFAULT_PAGE
+) -> list[Statement]:
+    """What people have said of themselves: standing statements first, and the latest first."""
+    memory = service.memory
+    return await memory.aabout(group=access.choose(groups, memory.settings.group), limit=limit)
 
 
 @router.post("/v1/graph", response_model=GraphResult)

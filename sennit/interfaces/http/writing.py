@@ -34,6 +34,22 @@ async def add_records(body: bodies.Records, service: Served, access: Caller) -> 
     )
 
 
+@router.post("/remember")
+async def remember(body: bodies.Remember, service: Served, access: Caller) -> IndexReport:
+    """Store what a user and their assistant said. It waits for no model."""
+    group = _group(service, access, body.group)
+    # Only a key for one group says whose memory this is.
+    named = body.group is not None or len(access.groups or ()) == 1
+    return await service.index(
+        lambda: service.memory.remember(
+            body.messages,
+            group=group if named else None,
+            thread=body.thread,
+            tool_results=body.tool_results,
+        )
+    )
+
+
 @router.post("/files")
 async def upload(
     files: list[UploadFile],

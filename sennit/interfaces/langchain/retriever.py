@@ -25,12 +25,16 @@ class SennitRetriever(BaseRetriever):
     def _get_relevant_documents(
         self, query: str, *, run_manager: object, **more: Any
     ) -> list[Document]:
-        return _documents(self.memory.search(query, **in_runs_group(self.options | more)))
+        return _documents(
+            self.memory.search(query, **in_runs_group(self.memory, self.options | more))
+        )
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: object, **more: Any
     ) -> list[Document]:
-        return _documents(await self.memory.asearch(query, **in_runs_group(self.options | more)))
+        return _documents(
+            await self.memory.asearch(query, **in_runs_group(self.memory, self.options | more))
+        )
 
 
 def _documents(result: SearchResult) -> list[Document]:

@@ -4,12 +4,11 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from langgraph.runtime import get_runtime
 from pydantic import BaseModel
 
 from sennit.client import Sennit
 from sennit.core.types.results import SearchResult
-from sennit.graph.schemas import context_value
+from sennit.memory.walls import with_run
 from sennit.nodes.pack.node import NOTHING_FOUND
 
 LOG = logging.getLogger("sennit")
@@ -18,19 +17,20 @@ LOG = logging.getLogger("sennit")
 def fields_of(model: type[BaseModel], memory: Sennit, given: Mapping[str, Any]) -> dict[str, Any]:
     """Keyword arguments that the LangChain class does not know are search options."""
     options = {name: value for name, value in given.items() if name not in model.model_fields}
-    memory.settings.search_options(options)
+    check_options(memory, options)
     own = {name: value for name, value in given.items() if name not in options}
     return own | {"memory": memory, "options": own.get("options", {}) | options}
 
 
-def in_runs_group(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The `group` in the context of the surrounding graph or agent outranks any other."""
-    try:
-        runtime = get_runtime()
-    except (RuntimeError, KeyError):
-        runtime = None
-    group = context_value(runtime and runtime.context, "group")
-    return dict(options) if group is None else {**options, "group": group}
+def in_runs_group(memory: Sennit, options: Mapping[str, Any]) -> dict[str, Any]:
+    """With the groups of the surrounding graph or agent ahead of the options' own."""
+    rest = dict(options)
+    groups = with_run(rest.get("group"), rest.pop("user_field", None) or memory.settings.user_field)
+    return rest | {"group": groups or None}
+
+
+def check_options(memory: Sennit, options: Mapping[str, Any]) -> None:
+    memory.settings.search_options({n: v for n, v in options.items() if n != "user_field"})
 
 
 def report(result: SearchResult) -> None:

@@ -43,11 +43,13 @@ class SennitTool(BaseTool):
 
     def _run(self, query: str) -> _Reply:
         with _telling_the_model():
-            return _reply(self.memory.search(query, **in_runs_group(self.options)))
+            return _reply(self.memory.recall(query, **in_runs_group(self.memory, self.options)))
 
     async def _arun(self, query: str) -> _Reply:
         with _telling_the_model():
-            return _reply(await self.memory.asearch(query, **in_runs_group(self.options)))
+            return _reply(
+                await self.memory.arecall(query, **in_runs_group(self.memory, self.options))
+            )
 
 
 @contextmanager
@@ -59,6 +61,6 @@ def _telling_the_model() -> Iterator[None]:
 
 
 def _reply(result: SearchResult) -> _Reply:
-    context = [fenced("context", result.context)] if result.found else []
+    context = [fenced("context", result.context)] if result.context else []
     text = "\n".join([*context, *(f"Note: {one_line(warning)}." for warning in result.warnings)])
-    return text, [hit.to_dict() for hit in result.hits if result.found]
+    return text, [hit.to_dict() for hit in result.hits if hit.citation]

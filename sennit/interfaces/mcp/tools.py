@@ -76,7 +76,7 @@ class Tools:
         """Search notes, documents, conversations, remembered facts and code, with citations."""
         limits = {"tags": tags, "since": since, "until": until}
         options = {"k": k, "group": group, "filter": {name: v for name, v in limits.items() if v}}
-        return await self._search(ctx, query, maxTokens, options)
+        return await self._search(ctx, query, maxTokens, options | {"recall": True})
 
     async def expand(
         self,

@@ -9,10 +9,11 @@ from itertools import count
 from typing import Any
 
 from sennit.core.errors import InputError, ModelError
+from sennit.core.types.messages import Message
 from sennit.core.unicode import without_surrogates
 from sennit.models.hosted.account import Bill, HostedModel, Spent, likely_tokens, most_tokens
 from sennit.models.prices import Traits, find_traits
-from sennit.models.protocols import BadAnswerError, Message, Prompt
+from sennit.models.protocols import BadAnswerError, Prompt
 
 FINISHED = ("end_turn", "stop_sequence", "stop")
 OUT_OF_TOKENS = ("max_tokens", "length")

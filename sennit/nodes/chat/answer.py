@@ -11,15 +11,15 @@ from langgraph.graph.message import push_message
 from sennit.core.config.options import SearchOptions
 from sennit.core.errors import ModelError
 from sennit.core.threads import in_own_thread
+from sennit.core.types.messages import Message, turns_of
 from sennit.core.types.results import Hit
 from sennit.models.chosen import Models
 from sennit.models.fencing import IS_DATA, fenced
-from sennit.models.protocols import Message, Prompt
+from sennit.models.protocols import Prompt
 from sennit.models.regions import check_region
-from sennit.nodes.chat.citations import CitationFilter
-from sennit.nodes.chat.quoting import best_quotes
+from sennit.nodes.chat.citations import CitationFilter, uncited
+from sennit.nodes.chat.quoting import best_quotes, with_updates
 from sennit.nodes.chat.state import ChatState
-from sennit.nodes.chat.turns import turns_of
 from sennit.nodes.shared.plain_state import from_plain
 from sennit.nodes.shared.state import Update
 from sennit.text.languages import in_language_of
@@ -65,11 +65,13 @@ async def answer(state: ChatState, models: Models) -> Update:
 
 def _answer(state: ChatState, models: Models, reply: _Reply) -> Update:
     found = from_plain(list[Hit], [*state["hits"], *state["dependencies"]])
-    hits = [hit for hit in found if hit.citation and state["found"]]
+    # What a user said may bear on a request that it does not match. A stray note does not.
+    hits = [hit for hit in found if hit.citation]
+    hits = hits if state["found"] or any(hit.speaker for hit in hits) else []
     options = models.settings.search_options(state["options"])
     cited = _generate(models, state, options, hits, reply) if hits else []
     quoted = False
-    if hits and not reply.text:
+    if state["found"] and not reply.text:
         cited = _quote(models, state["query"], options, hits, reply)
         quoted = bool(cited)
     if not reply.text:
@@ -106,7 +108,10 @@ def _generate(
 def _prompt(state: ChatState) -> Prompt:
     *history, question = turns_of(state["messages"])
     recent = dropwhile(lambda turn: turn.role != "user", history[-MAX_HISTORY_TURNS:])
-    turns = [Message(turn.role, turn.content[:MAX_TURN_CHARS]) for turn in recent]
+    turns = [
+        Message(turn.role, (str if turn.role == "user" else uncited)(turn.content[:MAX_TURN_CHARS]))
+        for turn in recent
+    ]
     turns.append(Message("user", f"{fenced('context', state['context'])}\n\n{question.content}"))
     # Many chat templates need the turns to alternate.
     alternating = [
@@ -119,16 +124,18 @@ def _prompt(state: ChatState) -> Prompt:
 def _quote(
     models: Models, query: str, options: SearchOptions, hits: Sequence[Hit], reply: _Reply
 ) -> list[Hit]:
+    firm = [hit for hit in hits if not hit.weak]
     reranks = options.profile != "fast" if options.rerank is None else options.rerank
     try:
         if reranks:
-            check_region(models.settings, options.group, models.reranker.id)
+            check_region(models.settings, options.group, models.reranker(query).id)
         quotes = best_quotes(
-            query, hits, models.reranker if reranks else None, options.weights.quotes
+            query, hits, models.reranker(query) if reranks else None, options.weights.quotes
         )
     except ModelError as error:
         reply.warnings.append(f"the quotes were chosen without the cross-encoder: {error}")
-        quotes = best_quotes(query, hits, None, options.weights.quotes)
+        quotes = best_quotes(query, firm, None, options.weights.quotes)
+    quotes = with_updates(quotes, hits)
     if quotes:
         reply.say(lambda it: it.quotes_after_llm_failed if models.chat else it.quotes_without_llm)
     for quote in quotes:

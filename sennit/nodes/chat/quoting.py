@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sennit.core.config.weights import QuoteWeights
 from sennit.core.lines import one_line, without_citation_lines
+from sennit.core.types.filters import seconds
 from sennit.core.types.results import Hit
 from sennit.models.protocols import Reranker
 from sennit.nodes.chat.citations import FENCE_TICKS, MARKER
@@ -71,6 +72,16 @@ def best_quotes(
         if score >= scored[0][0] - MARGIN:
             distinct.setdefault(quote.text, quote)
     return list(distinct.values())[:MAX_QUOTES]
+
+
+def with_updates(quotes: Sequence[Quote], hits: Sequence[Hit]) -> list[Quote]:
+    """With what their speakers have said on the matter since. The latest comes first."""
+    quoted = {quote.hit.id for quote in quotes}
+    later = [Quote(h, _short(h.text)) for h in hits if h.updates in quoted and h.id not in quoted]
+    every = [*quotes, *later]
+    if any(quote.hit.updates in quoted for quote in every):
+        every.sort(key=lambda quote: -seconds(quote.hit.time))
+    return every
 
 
 def _match(weights: QuoteWeights, rarity: Mapping[str, float], hit: Hit, held: set[str]) -> float:

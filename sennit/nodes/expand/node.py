@@ -7,11 +7,13 @@ from sennit.core.types.chunks import Candidate, best_first
 from sennit.nodes.expand.code.ranking import rank_code
 from sennit.nodes.expand.hops import follow_graph
 from sennit.nodes.expand.signals import SIGNALS, Pool, around
+from sennit.nodes.fuse.node import rescaled
 from sennit.nodes.shared.state import DOCUMENTS, GRAPH, Plan, RetrievalState, Update, has_answered
 from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
 from sennit.text.matching import held
 
+BEST_SCORE = 2.0  # The scale that the weights of hops, code and the cross-encoder count on.
 NEIGHBOR_SEEDS = 12  # The neighbours of lower hits cannot reach a top ten.
 
 
@@ -19,7 +21,7 @@ def expand(state: RetrievalState, catalog: Catalog, graph: Backend) -> Update:
     plan, fused = state["plan"], state["candidates"]
     if reason := _why_not(plan):
         return {"note": {"skipped": reason}}
-    pool = _with_signals(plan, [*fused, *_neighbors(catalog, plan, fused)])
+    pool = rescaled(_with_signals(plan, [*fused, *_neighbors(catalog, plan, fused)]), BEST_SCORE)
     graph_is_up = has_answered(state, GRAPH) and not plan.empty
     problems = []
     try:

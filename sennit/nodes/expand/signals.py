@@ -10,13 +10,15 @@ from sennit.core.types.periods import Period
 from sennit.nodes.shared.state import Plan
 from sennit.text.languages import cue
 from sennit.text.matching import share
-from sennit.text.speakers import speaker_terms
+from sennit.text.speakers import is_program, is_role, speaker_terms
 
 REACH = 2
 """How many chunks to each side count as neighbours."""
+CHANCE_LIKENESS = 0.25  # Some unrelated chunk reaches this for any query.
 FAMILY_SAMPLE = 3  # Few, or long documents would win by length.
 SUBSTANTIAL_TERMS = 50  # About three sentences.
 
+ASKS_WHAT_ASSISTANT_SAID = cue(lambda language: language.asks_what_assistant_said)
 _ASKS_WHEN = cue(lambda language: language.asks_when)
 
 Values = dict[str, float]
@@ -30,10 +32,14 @@ class Pool:
     """The query's terms that each candidate holds."""
 
     def score(self, chunk: str) -> float:
-        return self.candidates[chunk].score if chunk in self.candidates else 0.0
+        return max(0.0, self.candidates[chunk].score) if chunk in self.candidates else 0.0
 
     def turns(self) -> list[Chunk]:
         return [c.chunk for c in self.candidates.values() if c.chunk.is_turn]
+
+    def named_turns(self) -> list[Chunk]:
+        """Between people an answer is spread over turns. With an assistant it is not."""
+        return [turn for turn in self.turns() if speaker_terms(turn.speaker)]
 
 
 def around(chunk: Chunk) -> tuple[str, ...]:
@@ -49,32 +55,59 @@ def coverage(pool: Pool) -> Values:
     return values
 
 
+def other_language(pool: Pool) -> Values:
+    """Words cannot match across languages, so there the vectors stand in for them."""
+    plan, values = pool.plan, {}
+    for chunk, candidate in pool.candidates.items() if plan.other_languages else ():
+        if candidate.chunk.language != plan.language and (
+            near := candidate.evidence.get("vectors")
+        ):
+            values[chunk] = max(0.0, near.score - CHANCE_LIKENESS) * plan.readable_share**2
+    return values
+
+
+def assistant(pool: Pool) -> Values:
+    """An assistant writes far more than its user, and repeats them: it would bury their words."""
+    wanted = ASKS_WHAT_ASSISTANT_SAID().search(pool.plan.text)
+    return {t.id: 1.0 if wanted else -1.0 for t in pool.turns() if is_program(t.speaker)}
+
+
 def family(pool: Pool) -> Values:
-    """Half for its family's best chunk, and half for the best few. A lone chunk is its family."""
+    """How far its family leads it: half for the best chunk there, and half for the best few."""
     scores = defaultdict(list)
-    for candidate in pool.candidates.values():
-        scores[candidate.chunk.family].append(candidate.score)
+    for chunk, candidate in pool.candidates.items():
+        scores[candidate.chunk.family].append(pool.score(chunk))
     values = {}
     for chunk, candidate in pool.candidates.items():
         size = min(FAMILY_SAMPLE, 1 + len(around(candidate.chunk)))
         best = sorted(scores[candidate.chunk.family], reverse=True)[:size]
-        values[chunk] = (best[0] + sum(best) / size) / 2 if size > 1 else candidate.score
+        if size > 1 and not is_role(candidate.chunk.speaker):
+            values[chunk] = (best[0] + sum(best) / size) / 2 - pool.score(chunk)
     return values
 
 
 def neighbors(pool: Pool) -> Values:
-    return {t.id: sum(map(pool.score, around(t))) / (2 * REACH) for t in pool.turns()}
+    return {t.id: sum(map(pool.score, around(t))) / (2 * REACH) for t in pool.named_turns()}
 
 
 def reply(pool: Pool) -> Values:
     asked = {turn.id for turn in pool.turns() if "?" in turn.text or "？" in turn.text}
     return {
-        t.id: pool.score(t.before[0]) for t in pool.turns() if t.before and t.before[0] in asked
+        t.id: pool.score(t.before[0])
+        for t in pool.named_turns()
+        if t.before and t.before[0] in asked
     }
 
 
 def small_talk(pool: Pool) -> Values:
-    return {t.id: min(0.0, (t.terms.count(" ") + 1) / SUBSTANTIAL_TERMS - 1) for t in pool.turns()}
+    """A person's turn that only asks, thanks or agrees."""
+    return {t.id: -1.0 for t in pool.turns() if not t.statements and not is_program(t.speaker)}
+
+
+def brevity(pool: Pool) -> Values:
+    return {
+        t.id: min(0.0, (t.terms.count(" ") + 1) / SUBSTANTIAL_TERMS - 1) for t in pool.named_turns()
+    }
 
 
 def speaker(pool: Pool) -> Values:
@@ -108,5 +141,6 @@ def dated(pool: Pool) -> Values:
 
 
 SIGNALS: tuple[Callable[[Pool], Values], ...] = (
-    coverage, family, neighbors, reply, small_talk, speaker, period, dated,
+    coverage, other_language, assistant, family, neighbors, reply, small_talk, brevity, speaker,
+    period, dated,
 )  # fmt: skip

@@ -13,8 +13,12 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import queue
 from sennit.text.matching import coverage
 
-ABSOLUTE = frozenset({"entities", "pictures", "behavior"})
-"""Lists whose scores already run from 0 to 1. Scaling would make their best always look certain."""
+SPANS = {"vectors": 0.3, "standing": 0.3, "conversation": 0.3}
+"""The documents' scores keep their scale from query to query. A good match leads an unrelated one
+by about this much, or else by 1, and earns its list's whole weight; a poor one earns less."""
+FROM_ZERO = frozenset({"keywords", "standing", "conversation", "pictures", "entities", "behavior"})
+"""Lists in which 0 means no match. Scaling would make their best always look certain."""
+POOL_PER_DEPTH = 1.5  # Later signals reorder more than the lists' own top.
 SUFFICIENT_COVERAGE = 0.8  # One hit holds nearly all of the query, so the next tier can add little.
 
 
@@ -22,7 +26,8 @@ def rrf(state: RetrievalState, catalog: Catalog) -> Update:
     plan, answers = state["plan"], state["answers"]
     lists = _lists(answers)
     weights = dict.fromkeys(lists, 1.0) | _given(plan, answers, dict.fromkeys(lists, 1.0))
-    fused = reciprocal_ranks(lists, weights, plan.options.rrf_k)
+    cut = {name: ranked[: depth(plan)] for name, ranked in lists.items()}
+    fused = rescaled(reciprocal_ranks(cut, weights, plan.options.rrf_k))
     return _loaded(catalog, plan, fused, weights)
 
 
@@ -81,22 +86,22 @@ def _lists(answers: Mapping[str, Answer]) -> Lists:
 
 
 def _range(name: str, ranked: Sequence[Candidate], full: int) -> tuple[float, float]:
-    """A list that was cut off ends at its last score; one that ran out of matches, at zero."""
-    if name in ABSOLUTE:
-        return 0.0, 1.0
-    scores = [candidate.score for candidate in ranked]
-    return min(scores) if len(ranked) >= full else min(0.0, *scores), max(scores)
+    """Any other list starts from its last score if it was cut off there, or else from zero."""
+    scores = [candidate.score for candidate in ranked[:full]]
+    low = 0.0 if name in FROM_ZERO else min(scores) if len(scores) == full else min(0.0, *scores)
+    if name in SPANS or name in FROM_ZERO:
+        return low, low + SPANS.get(name, 1.0)
+    return low, max(scores)
 
 
 def _chosen(plan: Plan, lists: Lists) -> dict[str, float]:
-    """Weights for this query. A list that cannot read it would drag the others down."""
-    weights = plan.options.weights
-    keywords = weights.keywords * (1 - plan.other_script_share) * ("keywords" in lists)
-    vectors = weights.vectors * plan.readable_share**2 * ("vectors" in lists)
-    scale = (weights.keywords + weights.vectors) / (keywords + vectors or 1.0)
+    """A model that cannot read the query would drag the other lists down."""
+    weights, trust = plan.options.weights, plan.readable_share**2 * ("vectors" in lists)
     chosen = {
-        "keywords": keywords * scale,
-        "vectors": vectors * scale,
+        "keywords": weights.keywords + weights.vectors * (1 - trust),
+        "vectors": weights.vectors * trust,
+        "standing": weights.standing * trust,
+        "conversation": weights.conversation,
         "period": 1.0 if plan.period_only else 0.0,
         "entities": weights.entities,
         "facts": 1.0 if plan.graph_is_primary else weights.facts,
@@ -127,19 +132,19 @@ def _given(
 def _loaded(
     catalog: Catalog, plan: Plan, fused: Sequence[Candidate], weights: Mapping[str, float]
 ) -> Update:
-    """Only now is text fetched, and only for those that can still win."""
     if plan.unembedded and plan.space and "vectors" in weights:
         fused = _fill_in_missing_vectors(catalog, plan, plan.space.model, fused, weights)
-    dated = [c for c in fused[depth(plan) :] if "period" in c.evidence]
-    finalists = rescaled([*fused[: depth(plan)], *dated])
-    chunks = catalog.chunks(c.id for c in finalists if c.chunk is UNLOADED)
+    most = int(POOL_PER_DEPTH * depth(plan))
+    finalists = [*fused[:most], *(c for c in fused[most:] if "period" in c.evidence)]
+    wanted = [candidate for candidate in fused if candidate.chunk is UNLOADED]
+    chunks = catalog.chunks(candidate.id for candidate in wanted)
     loaded = [
         Candidate(c.id, c.score, chunk, c.evidence, c.signals, c.path)
         for c in finalists
         if (chunk := chunks.get(c.id, c.chunk)) is not UNLOADED and plan.scope.admits(chunk)
     ]
     note = {"weights": {name: round(weight, 3) for name, weight in weights.items()}}
-    overtaken = len(loaded) < len(finalists) and catalog.has_changed_since(plan.revision)
+    overtaken = any(c.id not in chunks for c in wanted) and catalog.has_changed_since(plan.revision)
     return {"candidates": loaded, "overtaken": overtaken, "note": note}
 
 

@@ -2,18 +2,44 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sennit.core.types.chunks import Candidate
-from sennit.models.fitted import MINILM
+from sennit.models.fitted import calibration_of
 from sennit.nodes.shared.state import Plan
-from sennit.text.matching import held, share
+from sennit.text.matching import coverage
 
 JUDGED = 3  # An answer seldom spans more hits.
-FOUND_FROM = 0.1
-"""Low, because wrongly saying that nothing is there costs more than offering a weak hit."""
+FOUND_FROM = 0.35  # Under a half, since wrongly saying that nothing is there costs more.
+UNRELATED_BELOW = 0.05  # Then even the nearest miss is not worth a token.
+TYPICAL_LIKENESS = 0.45  # Of a keyword match, where there is no vector to say.
 RESOLVED_NAME = 0.9
 """For code that was found by the name in the query. Its other words only say what to do."""
+
 _RESOLVED = {f"code.{s}" for s in ("definition", "usage", "implementation", "flow", "frame")}
+
+
+@dataclass(frozen=True, slots=True)
+class Grounds:
+    likeness: float
+    coverage: float
+    """The most of the query that one of the best hits holds."""
+    size: float
+    """The best of many unrelated chunks looks better than the best of few, by about this."""
+
+
+def grounds(plan: Plan, ranking: Sequence[Candidate]) -> Grounds:
+    best = ranking[:JUDGED]
+    held = max((coverage(plan.topic, candidate.chunk) for candidate in best), default=0.0)
+    near = [_likeness(plan, candidate) for candidate in ranking if "vectors" in candidate.evidence]
+    trust = plan.readable_share**2 if near else 0.0
+    guess = TYPICAL_LIKENESS * min(1.0, 2 * held)
+    likeness = trust * max(near, default=0.0) + (1 - trust) * guess
+    if plan.unembedded:
+        likeness = max(likeness, guess)
+    if best and best[0].chunk.language != plan.language:  # Then missing words say nothing.
+        held = max(held, trust * likeness / 2)
+    return Grounds(likeness, held, math.sqrt(math.log(max(plan.size, 2))))
 
 
 def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
@@ -21,38 +47,19 @@ def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
         return 0.0
     if plan.period_only and any("period" in candidate.evidence for candidate in ranking):
         return 1.0
-    best = ranking[:JUDGED]
-    if (plan.code.symbols or plan.code.frames) and any(_RESOLVED & c.signals.keys() for c in best):
+    named = plan.code.symbols or plan.code.frames
+    if named and any(_RESOLVED & candidate.signals.keys() for candidate in ranking[:JUDGED]):
         return max(RESOLVED_NAME, known_relevance(ranking))
-    found = [held(plan.topic, candidate.chunk) for candidate in best]
-    together = share(plan.topic, set().union(*found))
-    alone = max(share(plan.topic, terms) for terms in found)
-    cosines = [c.evidence["vectors"].score for c in ranking if "vectors" in c.evidence]
-    trust = plan.readable_share**2 if cosines else 0.0
-    guess = MINILM.typical_cosine * min(1.0, 2 * alone)
-    cosine = trust * max(cosines, default=0.0) + (1 - trust) * guess
-    if plan.other_script_share > 0.5 and trust > 0.5:
-        together = alone = cosine  # In another language, missing words say nothing.
-    odds = [c.odds for c in best if c.odds is not None and c.chunk.kind != "code" and trust > 0.5]
-    fit = MINILM.reranked if odds else MINILM.first_stage
-    logit = fit.bias + fit.together * together + fit.alone * alone + fit.cosine * cosine
-    logit += fit.odds * max(odds, default=0.0)
-    return max(1 / (1 + math.exp(-logit)), known_relevance(ranking))
+    fit, has = calibration_of(plan.space.model if plan.space else ""), grounds(plan, ranking)
+    logit = fit.bias + fit.likeness * has.likeness + fit.coverage * has.coverage
+    return max(1 / (1 + math.exp(-logit - fit.size * has.size)), known_relevance(ranking))
 
 
-def is_found(plan: Plan, ranking: Sequence[Candidate], confidence: float) -> bool:
-    """In a small home most words are unknown and look rare, so it is also enough that a hit holds
-    half of them, or that keywords and vectors agree on it."""
-    most = max((len(held(plan.topic, c.chunk)) for c in ranking[:JUDGED]), default=0)
-    agreed = any(map(_is_agreed_on, ranking[:1]))
-    return confidence >= FOUND_FROM or agreed or 0 < len(plan.topic) <= 2 * most
-
-
-def _is_agreed_on(candidate: Candidate) -> bool:
-    near = candidate.evidence.get("vectors")
-    return (
-        "keywords" in candidate.evidence and near is not None and near.score >= MINILM.agreed_cosine
-    )
+def _likeness(plan: Plan, candidate: Candidate) -> float:
+    """A query that refers back leaves its subject to the conversation."""
+    evidence = candidate.evidence
+    leans = plan.follow_up and plan.follow_up.refers_back and "conversation" in evidence
+    return evidence["vectors"].score + (evidence["conversation"].score / 2 if leans else 0.0)
 
 
 def known_relevance(ranking: Sequence[Candidate]) -> float:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sennit.core.types.messages import Message
 from sennit.models.fencing import IS_DATA, fenced
-from sennit.models.protocols import ChatModel, Message, Prompt
+from sennit.models.protocols import ChatModel, Prompt
 
 MAX_HITS = 10  # A top ten; each is paid for in every round.
 MAX_HIT_CHARS = 1500  # A whole chunk.

@@ -1,11 +1,12 @@
 """Judging whether the evidence answers the query, and whether to go round again."""
 
 import time
+from dataclasses import asdict
 
 from sennit.core.errors import ModelError
 from sennit.models.chosen import Models
 from sennit.models.regions import may_send
-from sennit.nodes.grade.confidence import FOUND_FROM, confidence, is_found, known_relevance
+from sennit.nodes.grade.confidence import FOUND_FROM, confidence, grounds, known_relevance
 from sennit.nodes.grade.corrections import corrections
 from sennit.nodes.grade.llm_grader import judge
 from sennit.nodes.shared.state import RetrievalState, Retry, Update
@@ -47,10 +48,11 @@ def grade(state: RetrievalState, catalog: Catalog, models: Models) -> Update:
         "earlier": ranking if retries else [],
         "retries": retries,
         "confidence": sure,
-        "found": is_found(first, ranking, sure) if judged_by == "evidence" else sure >= FOUND_FROM,
+        "found": sure >= FOUND_FROM,
         "problems": problems,
         "note": {
             "confidence": round(sure, 3),
+            **{name: round(value, 3) for name, value in asdict(grounds(first, ranking)).items()},
             "judged_by": judged_by,
             "next": retries[0].reason if retries else None,
         },

@@ -1,6 +1,6 @@
 """Fitting hits into `max_tokens`, so that the budget buys the most."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from itertools import count
@@ -9,7 +9,7 @@ from sennit.core.types.chunks import Chunk
 from sennit.core.types.results import Hit
 from sennit.models.tokens import TokenCounter
 from sennit.nodes.pack.citations import Excerpt, write
-from sennit.nodes.pack.disclosure import LEVELS, disclose, rest_of_definition, surroundings
+from sennit.nodes.pack.disclosure import LEVELS, disclose, rest_of_definition
 from sennit.nodes.pack.hits import whole_hit
 from sennit.nodes.pack.layout import Layout
 from sennit.nodes.shared.state import Plan
@@ -43,10 +43,14 @@ def fit(
     hits: Sequence[Hit],
     dependencies: Sequence[Hit],
     chunks: Mapping[str, Chunk],
+    worth: Container[str] | None = None,
 ) -> Packed:
+    """`worth` holds the ids of the hits that may be shown. Default: all."""
     every = [*hits, *dependencies]
     chunks = {**catalog.chunks(hit.id for hit in dependencies), **chunks}
     excerpts, first_place = _distinct(every, chunks)
+    if worth is not None:
+        excerpts = [e for e in excerpts if (e.hit.dependency_of or e.hit.id) in worth]
     if plan.options.order != "score":
         excerpts.sort(key=lambda excerpt: (bool(excerpt.hit.dependency_of), -excerpt.hit.score))
     budget = limit = plan.options.max_tokens
@@ -130,7 +134,7 @@ def _filled(
     for excerpt in shown:
         _enlarge(plan, layout, excerpt)
     if plan.options.disclosure in (None, "full_code") and not plan.options.neighbors:
-        _surround(catalog, plan, layout, {excerpt.text for excerpt in excerpts}, free)
+        _complete(catalog, plan, layout, {excerpt.text for excerpt in excerpts}, free)
     for excerpt in shown:
         now = layout.shown[excerpt.place]
         if now.disclosure != "full_code" and not now.cut and not _is_full(layout):
@@ -193,8 +197,8 @@ def _enlarge(plan: Plan, layout: Layout, whole: Excerpt) -> None:
             return
 
 
-def _surround(catalog: Catalog, plan: Plan, layout: Layout, texts: set[str], free: int) -> None:
-    """Spend what is left on the rest of split definitions, then on the definitions beside them."""
+def _complete(catalog: Catalog, plan: Plan, layout: Layout, texts: set[str], free: int) -> None:
+    """Spend what is left on the rest of split definitions."""
     whole = [
         excerpt.chunk
         for excerpt in layout.shown.values()
@@ -215,11 +219,6 @@ def _surround(catalog: Catalog, plan: Plan, layout: Layout, texts: set[str], fre
     for chunk in whole:
         if not _is_full(layout):
             extend(rest_of_definition(catalog, plan, chunk))
-    rows = (
-        [] if _is_full(layout) else [row for c in whole for row in surroundings(catalog, plan, c)]
-    )
-    for distance in range(max(map(len, rows), default=0)):
-        extend(row[distance] for row in rows if distance < len(row))
 
 
 def _is_full(layout: Layout) -> bool:

@@ -1,4 +1,4 @@
-"""The shorter forms of a code hit, and the code around it."""
+"""The shorter forms of a code hit, and the rest of a split definition."""
 
 import re
 import textwrap
@@ -76,11 +76,6 @@ def rest_of_definition(catalog: Catalog, plan: Plan, chunk: Chunk) -> Iterator[C
                 break
             yield near
             inner = near
-
-
-def surroundings(catalog: Catalog, plan: Plan, chunk: Chunk) -> tuple[list[Chunk], list[Chunk]]:
-    """The code after it and the code before it, nearest first."""
-    return _row(catalog, plan, chunk.after), _row(catalog, plan, chunk.before)
 
 
 def _row(catalog: Catalog, plan: Plan, ids: Sequence[str]) -> list[Chunk]:

@@ -1,5 +1,6 @@
 """Choosing the hits, and writing the cited context."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import tzinfo
@@ -11,6 +12,7 @@ from sennit.core.types.filters import FOREVER, seconds
 from sennit.core.types.results import Hit
 from sennit.models.tokens import TokenCounter
 from sennit.nodes.expand.code.ranking import arrange_code
+from sennit.nodes.grade.confidence import UNRELATED_BELOW
 from sennit.nodes.pack.budget import fit
 from sennit.nodes.pack.dependencies import dependencies_of
 from sennit.nodes.pack.hits import hits_of, with_own_id
@@ -30,6 +32,7 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
 
 NOTHING_FOUND = "nothing relevant was found"
+NEAREST_MISSES = 3  # Shown when the evidence is too weak to call found, but not absent.
 
 
 def pack(
@@ -41,7 +44,7 @@ def pack(
     outdated = _outdated(catalog, plan, ranked)
     ranked = [candidate for candidate in ranked if candidate.id not in outdated]
     top = arrange_code(plan, list(islice(_distinct(ranked), options.k)))
-    hits = [hit for c in top for hit in hits_of(plan, c, _stores(c, answers))][: options.k]
+    hits = [hit for c in top for hit in hits_of(plan, c, stores_of(c, answers))][: options.k]
     if options.order == "time":
         hits.sort(key=lambda hit: seconds(hit.time, FOREVER))
     elif options.order == "concept":
@@ -55,11 +58,12 @@ def pack(
             dependencies = dependencies_of(catalog, graph, plan, top)
     except StoreError as error:
         problems.append(f"dependencies were left out: {error}")
-    packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks)
+    worth = _worth_showing(state, hits)
+    packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks, worth)
     found = bool(hits) and state.get("found", False)
     if not found and not plan.empty:
         problems.append(NOTHING_FOUND)
-    if hits and not packed.context:
+    if worth and not packed.context:
         problems.append(f"max_tokens={options.max_tokens} is too small for any passage")
     named = [with_own_id(hit, chunks[hit.id]) for hit in packed.hits]
     trace = explain(state, top)
@@ -77,6 +81,23 @@ def pack(
         "trace": trace | {"overtaken": state["overtaken"] or bool(outdated)},
         "options": None,
     }
+
+
+def least_relevant(state: RetrievalState) -> float:
+    """The score at which relevance ends."""
+    plan, best = state["first_plan"], max((c.score for c in state["candidates"]), default=0.0)
+    # Where the caller asks for a period or an order, a score says nothing of relevance.
+    if plan.period_only or plan.graph_is_primary or plan.options.order != "score":
+        return -math.inf
+    return best * plan.options.weights.context_from
+
+
+def _worth_showing(state: RetrievalState, hits: Sequence[Hit]) -> set[str]:
+    least, recalling = least_relevant(state), state["first_plan"].options.recall
+    if least > -math.inf and state.get("confidence", 0.0) < UNRELATED_BELOW and not recalling:
+        return set()
+    relevant = [hit.id for hit in hits if hit.score >= least]
+    return set(relevant if state.get("found") or least == -math.inf else relevant[:NEAREST_MISSES])
 
 
 def _outdated(catalog: Catalog, plan: Plan, ranked: Sequence[Candidate]) -> set[str]:
@@ -99,7 +120,7 @@ def _distinct(ranked: Sequence[Candidate]) -> Iterator[Candidate]:
             yield candidate
 
 
-def _stores(candidate: Candidate, answers: Mapping[str, Answer]) -> list[str]:
+def stores_of(candidate: Candidate, answers: Mapping[str, Answer]) -> list[str]:
     found = {
         name for name, answer in answers.items() if answer.lists.keys() & candidate.evidence.keys()
     }

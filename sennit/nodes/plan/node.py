@@ -4,12 +4,15 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from unicodedata import normalize
 
 from sennit.core.config.options import MAX_QUERY_CHARS, SearchOptions
 from sennit.core.errors import InputError, ModelError, NotFoundError
+from sennit.core.types.messages import Message
 from sennit.core.unicode import without_surrogates
 from sennit.indexing.vectors.vector_sets import VectorSets
 from sennit.models.chosen import Models
+from sennit.nodes.plan.conversation import completed, earlier, follow_up, mentioned_terms
 from sennit.nodes.plan.entities import find_entity
 from sennit.nodes.plan.scope import scope_of
 from sennit.nodes.plan.wording import terms_to_count, with_purpose, with_terms
@@ -35,8 +38,7 @@ class Planner:
 def plan(
     state: RetrievalState, planner: Planner, options: SearchOptions, stores: Sequence[str]
 ) -> Update:
-    retries = state.get("retries")
-    if retries and state["first_plan"].text == state["query"]:
+    if retries := state.get("retries"):
         last, retry = state["plan"], retries[0]
         made, problems = _read(
             planner, replace(last, text=retry.text, round=last.round + 1, trust=retry.trust)
@@ -60,6 +62,8 @@ def plan(
         "retries": [],
         "overtaken": False,
     }
+    if options.conversation:
+        fresh["query"] = made.text
     return fresh | {"plan": made, "first_plan": made, "problems": problems, "note": _note(made)}
 
 
@@ -74,7 +78,8 @@ def check_query(query: object) -> str:
 def first_plan(
     planner: Planner, query: str, options: SearchOptions, stores: Sequence[str]
 ) -> tuple[Plan, list[str]]:
-    text = check_query(query)
+    text = normalize("NFC", check_query(query))
+    messages = earlier(query, options.conversation)
     if unknown := set(options.stores or ()) - set(stores):
         raise InputError(f"unknown store {min(unknown)!r}: choose from {', '.join(stores)}")
     zone = planner.models.settings.zone
@@ -82,7 +87,7 @@ def first_plan(
     now = now.astimezone(zone)
     chosen = tuple(dict.fromkeys(options.stores or stores))
     outline = Plan(
-        text,
+        completed(text, messages),
         options,
         chosen,
         scope_of(options, now, zone, planner.withheld),
@@ -93,13 +98,15 @@ def first_plan(
     for name in (options.graph.center, *options.graph.origins):
         if name and find_entity(planner.catalog, planner.graph, name, outline.scope) is None:
             raise NotFoundError(f"the graph has no entity called {name!r}")
-    return _read(planner, outline)
+    return _read(planner, outline, messages)
 
 
-def _read(planner: Planner, outline: Plan) -> tuple[Plan, list[str]]:
-    groups, problems = outline.scope.groups, []
+def _read(
+    planner: Planner, outline: Plan, messages: Sequence[Message] = ()
+) -> tuple[Plan, list[str]]:
+    groups, problems, mentioned = outline.scope.groups, [], mentioned_terms(messages)
     with planner.catalog.read() as db:
-        counts = vocabulary.counts(db, groups, terms_to_count(outline.text))
+        counts = vocabulary.counts(db, groups, [*terms_to_count(outline.text), *mentioned])
         has_text = bool(counts) or chunks.exist(db, groups)
         only_events = not has_text and BEHAVIOR in outline.stores and events.exist(db, groups)
         if queue.has(db, queue.CHUNK, groups):
@@ -107,6 +114,8 @@ def _read(planner: Planner, outline: Plan) -> tuple[Plan, list[str]]:
         facts = vocabulary.FACT in counts or queue.has(db, queue.COUNT, groups)
     outline = replace(outline, space=None, readable_share=0.0, may_have_facts=facts)
     made = with_purpose(with_terms(outline, counts))
+    if messages:
+        made = replace(made, follow_up=follow_up(made, messages, mentioned, counts))
     if has_text:
         return _with_vector(planner, made, problems)
     if only_events:
@@ -134,7 +143,8 @@ def _with_vector(planner: Planner, made: Plan, problems: list[str]) -> tuple[Pla
         if none_yet:
             continue
         try:
-            planner.models.query_vector(space.name, made.meaning)
+            for text in (made.meaning, *(made.follow_up.texts if made.follow_up else ())):
+                planner.models.query_vector(space.name, text)
         except ModelError as error:
             problems.append(f"searched without {space.name}: {error}")
         else:

@@ -8,17 +8,15 @@ from dataclasses import replace
 from sennit.code.questions import analyze_code_query
 from sennit.core.config.options import Grain
 from sennit.nodes.shared.state import Plan
-from sennit.stores.ledger.vocabulary import CHINESE, EVERY_CHUNK, FACT
-from sennit.text.languages import cue
+from sennit.stores.ledger.vocabulary import EVERY_CHUNK, FACT, LENGTH, TELLING, in_language
+from sennit.text.languages import LANGUAGES, cue, language_of
 from sennit.text.names import Span
 from sennit.text.speakers import in_their_words, possible_speakers
-from sennit.text.terms import CHINESE_FROM, han_share, query_terms
+from sennit.text.terms import query_terms
 from sennit.text.time_phrases import find_time_phrase
 
 MAX_TERMS = 96  # Keyword search slows with each, and a pasted page has thousands.
 MIN_SPOKEN_SHARE = 0.4  # Turns by a name, to mentions of it: with fewer it is a topic.
-MIN_LANGUAGE_SHARE = 0.02  # Less of the chunks than this is a few stray quotations.
-MAX_OTHER_SCRIPT_SHARE = 0.7  # Names and numbers still match across languages.
 
 _QUOTED = re.compile(r'"[^"]{3,}"|“[^”]{2,}”|「[^」]{2,}」')
 _RECALL_FILLER = cue(lambda language: language.recall_filler)
@@ -26,13 +24,14 @@ _RECALL_FILLER = cue(lambda language: language.recall_filler)
 
 def terms_to_count(text: str) -> list[str]:
     names = (name.key for name in possible_speakers(text))
-    return [*query_terms(text)[:MAX_TERMS], *names, CHINESE, FACT]
+    languages = (in_language(language.name) for language in LANGUAGES)
+    return [*query_terms(text)[:MAX_TERMS], *names, *languages, FACT, LENGTH, TELLING]
 
 
 def with_terms(plan: Plan, counts: Mapping[str, int]) -> Plan:
     text, total = plan.text, counts.get(EVERY_CHUNK, 0)
     terms = query_terms(text)[:MAX_TERMS]
-    rarity = {term: _rarity(counts.get(term, 0), total) for term in terms}
+    rarity = {term: rarity_of(counts.get(term, 0), total) for term in terms}
     speakers = _speakers(possible_speakers(text), counts)
     called = {term for name in speakers for term in query_terms(name.key)}
     topic = {term: rarity[term] for term in terms if term not in called}
@@ -43,7 +42,11 @@ def with_terms(plan: Plan, counts: Mapping[str, int]) -> Plan:
         topic=topic or rarity,
         speakers=tuple(name.key for name in speakers),
         meaning=in_their_words(text, speakers) if topic else text,
-        other_script_share=_other_script_share(text, counts.get(CHINESE, 0), total),
+        language=(language := language_of(text)),
+        other_languages=tuple(name for name in _languages(counts) if name != language),
+        size=total,
+        mean_length=counts.get(LENGTH, 0) / (total or 1),
+        has_statements=TELLING in counts,
     )
 
 
@@ -62,7 +65,7 @@ def with_purpose(plan: Plan) -> Plan:
     )
 
 
-def _rarity(holding: int, total: int) -> float:
+def rarity_of(holding: int, total: int) -> float:
     return math.log(1 + (total - holding + 0.5) / (holding + 0.5))
 
 
@@ -77,14 +80,9 @@ def _speakers(names: Sequence[Span], counts: Mapping[str, int]) -> list[Span]:
     return sorted(found, key=lambda name: name.start)
 
 
-def _other_script_share(query: str, chinese_chunks: int, chunks: int) -> float:
-    """Keywords cannot find text in another language; only stray names and digits would match."""
-    if not chunks:
-        return 0.0
-    chinese, asked = chinese_chunks / chunks, min(1.0, han_share(query) / CHINESE_FROM)
-    lacks_chinese = max(0.0, 1 - chinese / MIN_LANGUAGE_SHARE)
-    lacks_other = max(0.0, 1 - (1 - chinese) / MIN_LANGUAGE_SHARE)
-    return MAX_OTHER_SCRIPT_SHARE * (asked * lacks_chinese + (1 - asked) * lacks_other)
+def _languages(counts: Mapping[str, int]) -> list[str]:
+    named = {it.name: n for it in LANGUAGES if (n := counts.get(in_language(it.name)))}
+    return [*named, *[""] * (counts.get(EVERY_CHUNK, 0) > sum(named.values()))]
 
 
 def _is_bare(rest: str) -> bool:

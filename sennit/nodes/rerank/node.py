@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from sennit.core.errors import ModelError
 from sennit.core.types.chunks import Candidate, best_first
-from sennit.models.chosen import Models
+from sennit.models.chosen import READ_FOR_LANGUAGE, Models
 from sennit.nodes.fuse.node import rescaled
 from sennit.nodes.rerank.cross_encoding import ODDS_SPAN, excerpt
 from sennit.nodes.rerank.exchanges import read_as_exchanges
@@ -15,9 +15,10 @@ from sennit.nodes.rerank.variety import diversified, spread
 from sennit.nodes.retrieve.node import PRECISE_DEPTH_PER_HIT
 from sennit.nodes.shared.state import Plan, RetrievalState, Update
 from sennit.stores.catalog import Catalog
+from sennit.text.speakers import is_role
 
-SHORT_LIST = 24  # Lower hits seldom rise into view.
-SHORT_LIST_CHARS = 5000
+SHORT_LIST = 16  # Lower hits seldom rise into view.
+SHORT_LIST_BYTES = 4500
 """The model's time grows with the text, so a short list holds many turns or a few passages."""
 WINDOW_CHARS = 450  # The best few sentences; the model's time grows with each.
 MIN_READABLE_SHARE = 0.5  # Below this its verdict is noise.
@@ -48,12 +49,14 @@ def _reranked(
     catalog: Catalog, models: Models, plan: Plan, pool: Sequence[Candidate]
 ) -> tuple[list[Candidate], Update]:
     weights, competence = plan.options.weights, _competence(models, plan, pool)
-    odds = models.cross_encode(plan.text, _short_list(plan, pool), plan.scope.groups)
+    passages = _short_list(plan, pool)
+    odds = models.cross_encode(plan.text, passages, plan.scope.groups)
     ranking = blended(pool, odds, weights.cross_encoder * competence)
     if _is_thorough(plan):
         ranking = read_in_pairs(models, plan, ranking, weights.pairs * competence)
         ranking = read_as_exchanges(catalog, models, plan, ranking, weights.exchanges * competence)
-    return ranking, {"model": models.reranker.id, "scores": [round(value, 2) for value in odds]}
+    model = models.reranker(plan.text, *passages[:READ_FOR_LANGUAGE]).id
+    return ranking, {"model": model, "scores": [round(value, 2) for value in odds]}
 
 
 def _is_thorough(plan: Plan) -> bool:
@@ -90,16 +93,28 @@ def _why_not(models: Models, plan: Plan, pool: Sequence[Candidate]) -> str | Non
         return "the profile is fast" if options.profile == "fast" else None
     if plan.period_only:
         return "the query asks only for a period"
+    if not models.settings.reranker and (reason := _misleads(plan, pool)):
+        return reason
     if _misreads_code(models, pool):
         return "the best hits are code, which the model was not trained on"
-    if models.reranker.readable_share(plan.text) < MIN_READABLE_SHARE:
+    if models.reranker(plan.text).readable_share(plan.text) < MIN_READABLE_SHARE:
         return "the model cannot read the query's language"
+    return None
+
+
+def _misleads(plan: Plan, pool: Sequence[Candidate]) -> str | None:
+    """The presets' models look for a passage that answers a whole question."""
+    best = pool[:JUDGED]
+    if 2 * sum(is_role(c.chunk.speaker) for c in best) > len(best):
+        return "the best hits are a user's chats, where what bears on a request seldom answers it"
+    if plan.follow_up and "conversation" in pool[0].signals:
+        return "the query may lean on a conversation, which the model does not see"
     return None
 
 
 def _competence(models: Models, plan: Plan, pool: Sequence[Candidate]) -> float:
     """A model that is made to read what it cannot gets little say."""
-    return models.reranker.readable_share(plan.text) ** 2 * (
+    return models.reranker(plan.text).readable_share(plan.text) ** 2 * (
         plan.options.weights.cross_encoder_on_code if _misreads_code(models, pool) else 1
     )
 
@@ -118,7 +133,7 @@ def _short_list(plan: Plan, pool: Sequence[Candidate]) -> list[str]:
     passages, chars = [], 0
     for candidate in pool[:SHORT_LIST]:
         passages.append(_passage(plan, candidate))
-        if (chars := chars + len(passages[-1])) >= SHORT_LIST_CHARS:
+        if (chars := chars + len(passages[-1].encode())) >= SHORT_LIST_BYTES:
             break
     return passages
 

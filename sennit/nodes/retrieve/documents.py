@@ -1,41 +1,78 @@
-"""The documents branch: BM25F and vectors, side by side."""
+"""The documents branch. LanceDB proposes chunks by keyword and by vector; then each is scored in
+every way, so that no list has to guess at what it did not return."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from sennit.core.types.chunks import Candidate
-from sennit.core.types.filters import Scope, facet
+from sennit.core.types.filters import STANDING, Scope, facet
 from sennit.models.chosen import Models
 from sennit.nodes.retrieve.node import Store, depth
+from sennit.nodes.retrieve.scoring import QueryVectors, query_vectors, scored, wants_standing
 from sennit.nodes.shared.state import GRAPH, Answer, Plan
+from sennit.stores.catalog import Catalog
 from sennit.stores.documents import DocumentStore
 
-
-def documents_store(store: DocumentStore, models: Models) -> Store:
-    return Store(partial(_search, store, models))
+Found = Awaitable[list[Candidate]]
 
 
-async def _search(store: DocumentStore, models: Models, plan: Plan) -> Answer:
-    scope, limit = _scope(plan), depth(plan)
-    asked: dict[str, Awaitable[list[Candidate]]] = {}
+def documents_store(store: DocumentStore, catalog: Catalog, models: Models) -> Store:
+    return Store(partial(_search, store, catalog, models))
+
+
+async def _search(store: DocumentStore, catalog: Catalog, models: Models, plan: Plan) -> Answer:
+    scope, asked = _scope(plan), await asyncio.to_thread(query_vectors, models, plan)
+    dated, *found = await asyncio.gather(
+        _in_period(store, plan, scope),
+        *_by_keyword(store, plan, scope),
+        *(_by_vector(store, plan, scope, asked) if asked else ()),
+    )
+    ids = {candidate.id for ranked in (dated, *found) for candidate in ranked}
+    lists = await asyncio.to_thread(scored, catalog, plan, ids, asked)
+    return Answer(lists | ({"period": dated} if plan.period else {}))
+
+
+def _by_keyword(store: DocumentStore, plan: Plan, scope: Scope) -> Iterator[Found]:
     if plan.rarity:
-        asked["keywords"] = store.match(list(plan.rarity), scope, limit)
-    if plan.space and plan.readable_share:
-        vector = await asyncio.to_thread(models.query_vector, plan.space.name, plan.meaning)
-        asked["vectors"] = store.nearest(plan.space.model, vector, scope, limit)
-    if period := plan.period:
-        start, end = (
-            moment.timestamp() if moment else None for moment in (period.start, period.end)
-        )
-        dated = scope.within(start, end and end - 1e-3)
-        # What lies in the period may match too weakly to make the other lists.
-        if plan.period_only:
-            asked["period"] = store.during(dated, limit)
-        elif plan.rarity:
-            asked["period"] = store.match(list(plan.rarity), dated, limit // 3)
-    return Answer(dict(zip(asked, await asyncio.gather(*asked.values()), strict=True)))
+        yield store.match(list(plan.rarity), scope, depth(plan))
+    if plan.follow_up and plan.follow_up.terms:
+        yield store.match([*plan.rarity, *plan.follow_up.terms], scope, depth(plan) // 2)
+
+
+def _by_vector(
+    store: DocumentStore, plan: Plan, scope: Scope, asked: QueryVectors
+) -> Iterator[Found]:
+    nearest, limit = partial(store.nearest, asked.model), depth(plan)
+    yield nearest(asked.query, scope, limit)
+    if plan.other_languages:  # The query's own language would fill the list above.
+        yield nearest(asked.query, _in_other_languages(plan, scope), limit // 3)
+    if asked.earlier is not None:
+        yield nearest(asked.query + asked.earlier[0], scope, limit // 2)
+    if plan.has_statements:
+        yield nearest(asked.query, scope, limit, statements=True)
+    if wants_standing(plan):
+        standing = replace(scope, require=(*scope.require, (STANDING,)))
+        yield nearest(asked.query, standing, limit // 3, statements=True)
+
+
+async def _in_period(store: DocumentStore, plan: Plan, scope: Scope) -> list[Candidate]:
+    """What lies in the period may match too weakly to make the other lists."""
+    if not (period := plan.period):
+        return []
+    start, end = (moment.timestamp() if moment else None for moment in (period.start, period.end))
+    dated = scope.within(start, end and end - 1e-3)
+    if plan.period_only:
+        return await store.during(dated, depth(plan))
+    return await store.match(list(plan.rarity), dated, depth(plan) // 3) if plan.rarity else []
+
+
+def _in_other_languages(plan: Plan, scope: Scope) -> Scope:
+    if plan.language:
+        return replace(scope, forbid=(*scope.forbid, facet("language", plan.language)))
+    others = tuple(facet("language", name) for name in plan.other_languages)
+    return replace(scope, require=(*scope.require, others))
 
 
 def _scope(plan: Plan) -> Scope:

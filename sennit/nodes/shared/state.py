@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 DOCUMENTS, GRAPH, BEHAVIOR = "documents", "graph", "behavior"
 LISTS = {
-    DOCUMENTS: ("keywords", "vectors", "period", "pictures"),
+    DOCUMENTS: ("keywords", "vectors", "standing", "conversation", "period", "pictures"),
     GRAPH: ("entities", "facts"),
     BEHAVIOR: ("behavior",),
 }
@@ -29,6 +29,19 @@ Lists = dict[str, list[Candidate]]
 """Ranked lists by name. A store may give several."""
 Update = dict[str, Any]
 """What a node changes. Its `note` goes into the trace."""
+
+
+@dataclass(frozen=True, slots=True)
+class FollowUp:
+    """What the conversation adds to a query."""
+
+    texts: tuple[str, ...]
+    """Its last messages, the latest first."""
+    terms: Mapping[str, float]
+    """Their telling terms, each weighted by rarity and recency."""
+    vagueness: float
+    """From 0 to 1: how little the query says on its own."""
+    refers_back: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +73,14 @@ class Plan:
     """The vector set to search; None to search by keyword alone."""
     readable_share: float = 0.0
     """How much of the query that set's model can read."""
-    other_script_share: float = 0.0
-    """How much of the query is in a script that these groups' text is not."""
+    language: str = ""
+    other_languages: tuple[str, ...] = ()
+    """Those, besides the query's, in which these groups have text."""
+    size: int = 0
+    """How many chunks they have."""
+    mean_length: float = 0.0
+    has_statements: bool = False
+    follow_up: FollowUp | None = None
     unembedded: bool = False
     """Whether some chunks still lack their vectors."""
     may_have_facts: bool = True

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 
 from sennit.core.types.periods import Period
+from sennit.models.fitted import UNKNOWN, Calibration
 from sennit.text.languages import (
     cue,
     cues,
@@ -30,10 +31,6 @@ RELATED = 0.25
 """The most for a question that is near, but another one."""
 
 MAX_CHARS = 1000
-RELATED_COSINE = 0.55
-PARAPHRASE_COSINE = 0.82
-SYNONYM_COSINE = 0.93
-"""Needed when each has a word that the other lacks: mostly those are two questions."""
 RELATED_OVERLAP = 0.5
 PARAPHRASE_OVERLAP = 0.72
 
@@ -64,8 +61,14 @@ class _Wording:
     negated: bool
 
 
-def likeness(one: str, other: str, cosine: float | None, unknown: Container[str] = ()) -> float:
-    """From 0 to 1. The cosine is scaled so that unrelated questions have 0.
+def likeness(
+    one: str,
+    other: str,
+    cosine: float | None,
+    unknown: Container[str] = (),
+    fit: Calibration = UNKNOWN,
+) -> float:
+    """From 0 to 1. The cosine is about the languages' centres, so that unrelated questions have 0.
 
     `unknown` holds the first query's terms that no text has, and that so point at nothing else.
     """
@@ -82,9 +85,9 @@ def likeness(one: str, other: str, cosine: float | None, unknown: Container[str]
         nearness = _between(overlap, RELATED_OVERLAP, PARAPHRASE_OVERLAP)
         close = nearness == 1 and not swapped
     else:
-        nearness = _between(cosine, RELATED_COSINE, SYNONYM_COSINE)
+        nearness = _between(cosine, fit.related, fit.synonym)
         rival = swapped and any(unit not in unknown for unit in a.units - b.units)
-        close = cosine >= (SYNONYM_COSINE if rival else PARAPHRASE_COSINE)
+        close = cosine >= (fit.synonym if rival else fit.paraphrase)
     close = close or overlap == 1 or (bool(a.periods) and not a.units and not b.units)
     other_kind = a.answer_kinds and b.answer_kinds and a.answer_kinds.isdisjoint(b.answer_kinds)
     narrower = any(unmatched) or a.periods != b.periods or a.negated != b.negated

@@ -50,9 +50,8 @@ class Matrix:
             self._queries[row], self._rows[last] = last, row
             self._vectors[row] = self._vectors[len(self._queries)]
 
-    def cosine(self, query: str, vector: Vectors) -> float | None:
-        row = self._rows.get(query)
-        return None if row is None else float(self._vectors[row] @ vector)
+    def vector(self, query: str) -> Vectors:
+        return np.array(self._vectors[self._rows[query]])
 
     def nearest(self, vector: Vectors, limit: int) -> list[str]:
         if len(self._queries) <= limit:

@@ -14,15 +14,12 @@ from sennit.stores.behavior.subjects import pages_of
 from sennit.stores.ledger import Ledger, events, vectors
 
 GROUPS_IN_MEMORY = 256
-UNRELATED = ("How do I bake rye bread?", "Who won the match?", "why does the compiler crash")
-"""Models differ in how alike they find any two questions. These measure that."""
 
 
 class BehaviorStore:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._histories: Cache[History] = Cache(GROUPS_IN_MEMORY)
-        self._floors: dict[str, float] = {}
         self._opening = threading.Lock()
 
     def append(self, group: str, new: Sequence[Event]) -> list[Event]:
@@ -66,16 +63,6 @@ class BehaviorStore:
         if made:
             self._keep(group, using.model, made)
         return known | made
-
-    def floor(self, using: Embedding) -> float | None:
-        """The cosine that this model gives to questions that have nothing in common."""
-        if using.model not in self._floors:
-            found = self.embed("", UNRELATED, using)
-            if len(found) < len(UNRELATED):
-                return None
-            a, b, c = found.values()
-            self._floors[using.model] = min(max(float(a @ b + b @ c + a @ c) / 3, 0.0), 0.95)
-        return self._floors[using.model]
 
     def _keep(self, group: str, model: str, made: Mapping[str, Vectors]) -> None:
         # A home that cannot be written to can still be searched.

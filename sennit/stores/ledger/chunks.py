@@ -105,3 +105,8 @@ def count(db: Connection, groups: Sequence[str] | None = None) -> int:
 
 def exist(db: Connection, groups: Sequence[str]) -> bool:
     return db.scalar(select(chunks.c.id).where(chunks.c.group.in_(groups)).limit(1)) is not None
+
+
+def with_facet(db: Connection, groups: Sequence[str], facet: str) -> list[Chunk]:
+    found = _load(db, chunks.c.group.in_(groups), chunks.c.body.contains(facet))
+    return [chunk for chunk in found if facet in chunk.facets]

@@ -13,10 +13,10 @@ from sennit.core.ids import digest
 from sennit.core.types.events import Event
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import counters, events, names, vectors
+from sennit.stores.ledger.vectors import QUERY_PREFIX
 from sennit.text.names import MAX_NAME_CHARS, name_key
 
 COUNTER = "events"
-QUERY_PREFIX = "query:"
 
 
 def concept_key(name: str) -> str:

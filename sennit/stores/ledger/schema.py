@@ -230,6 +230,25 @@ dates = Table(
 )
 """What each source's body says of its times, written along with it."""
 
+# What an agent's earlier prompts held. It is not exported.
+
+replies = Table("replies", metadata, _key("key"), _text("value"))
+"""By a digest of a model's reply: which memory it had been shown. It holds no text or name."""
+
+shown = Table(
+    "shown",
+    metadata,
+    _key("piece"),
+    _key("hit"),
+    _text("group"),
+    _text("source"),
+    Column("time", Double, nullable=False),
+    _text("body"),
+    Index("shown_by_source", "group", "source"),
+    Index("shown_by_time", "time"),
+)
+"""The text of that memory, under each source that it quotes, and so forgotten with any of them."""
+
 # What `rebuild` remakes.
 
 chunks = Table(

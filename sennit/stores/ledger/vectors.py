@@ -5,12 +5,35 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from sqlalchemy import Connection, delete, exists, select
 
+from sennit.core.types.chunks import Chunk
+from sennit.models.centres import Centres
 from sennit.models.protocols import Vectors
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import chunks, vectors
+from sennit.text.languages import LANGUAGES, stored_name
 
 STORED = np.dtype("<f2")
 """Half precision moves a cosine by less than 0.001."""
+QUERY_PREFIX = "query:"
+"""Of the keys that belong to no chunk."""
+
+
+def of_statements(model: str) -> str:
+    """Under this name a chunk's key holds the vectors of its statements, end to end."""
+    return f"{model}#statements"
+
+
+def of_centres(model: str) -> str:
+    return f"{model}#centres"
+
+
+def put_centres(db: Connection, model: str, centres: Centres) -> None:
+    put(db, of_centres(model), {QUERY_PREFIX + name: centre for name, centre in centres.items()})
+
+
+def centres(db: Connection, model: str) -> Centres:
+    keys = (QUERY_PREFIX + stored_name(language) for language in LANGUAGES)
+    return {k.removeprefix(QUERY_PREFIX): v for k, v in get(db, of_centres(model), keys).items()}
 
 
 def put(db: Connection, model: str, found: Mapping[str, Vectors]) -> None:
@@ -18,7 +41,7 @@ def put(db: Connection, model: str, found: Mapping[str, Vectors]) -> None:
         {"key": key, "model": model, "vector": vector.astype(STORED).tobytes()}
         for key, vector in found.items()
     ]
-    upsert(db, vectors, rows)
+    upsert(db, vectors, rows, replace=("vector",))
 
 
 def get(db: Connection, model: str, keys: Iterable[str]) -> dict[str, Vectors]:
@@ -27,6 +50,17 @@ def get(db: Connection, model: str, keys: Iterable[str]) -> dict[str, Vectors]:
         key: np.frombuffer(vector, STORED).astype(np.float32)
         for part in batches(keys)
         for key, vector in db.execute(query.where(vectors.c.key.in_(part))).all()
+    }
+
+
+def statements(db: Connection, model: str, telling: Iterable[Chunk]) -> dict[str, Vectors]:
+    """By chunk's id: a row for each of its statements."""
+    keys = [(chunk, chunk.vector_key) for chunk in telling if chunk.statements]
+    found = get(db, of_statements(model), (key for _, key in keys))
+    return {
+        chunk.id: found[key].reshape(len(chunk.statements), -1)
+        for chunk, key in keys
+        if key in found and len(found[key]) % len(chunk.statements) == 0
     }
 
 
@@ -44,7 +78,9 @@ def sweep(db: Connection, keys: Iterable[str]) -> None:
 
 
 def drop_model(db: Connection, model: str) -> None:
-    db.execute(delete(vectors).where(vectors.c.model == model))
+    db.execute(
+        delete(vectors).where(vectors.c.model.in_([model, of_statements(model), of_centres(model)]))
+    )
 
 
 def has_model(db: Connection, model: str) -> bool:

@@ -9,12 +9,13 @@ from sennit.core.types.chunks import Chunk
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import terms
 from sennit.text.speakers import speaker_terms
-from sennit.text.terms import CHINESE_FROM, han_share
 
 EVERY_CHUNK = ""
 """The term that all chunks hold."""
-CHINESE = "#zh"
-"""The term that chunks in Chinese hold."""
+LENGTH = "#length"
+"""Counted once for each term of a chunk and of its context."""
+TELLING = "#tells"
+"""The term that chunks with statements hold."""
 FACT = "#fact"
 """The term that stated facts hold."""
 
@@ -32,9 +33,17 @@ def tally(chunks: Iterable[Chunk]) -> Counter[str]:
         held.update(speaker_terms(chunk.speaker))
         if chunk.fact:
             held[FACT] += 1
-        if not chunk.text.isascii() and han_share(chunk.text) > CHINESE_FROM:
-            held[CHINESE] += 1
-    return held
+        if chunk.statements:
+            held[TELLING] += 1
+        if chunk.language:
+            held[in_language(chunk.language)] += 1
+        held[LENGTH] += chunk.length
+    return +held
+
+
+def in_language(name: str) -> str:
+    """The term that chunks in this language hold."""
+    return f"#{name}"
 
 
 def add(db: Connection, group: str, chunks: Iterable[Chunk]) -> None:

@@ -110,9 +110,11 @@ def word_list(pick: Callable[[Language], str]) -> Callable[[], KeysView[str]]:
 
 def language_of(text: str) -> str:
     """The name of the language whose letters it has; empty for the first, which has the rest."""
-    if text.isascii():
-        return ""
-    return in_language_of(text, lambda language: language.name if language.letters else "")
+    return "" if text.isascii() else in_language_of(text, stored_name)
+
+
+def stored_name(language: Language) -> str:
+    return language.name if language.letters else ""
 
 
 def in_language_of(text: str, pick: Callable[[Language], T | None]) -> T:

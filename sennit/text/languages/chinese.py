@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from sennit.text.languages import chinese_times
+from sennit.text.languages.everyday import CHINESE_TEXTS
 from sennit.text.languages.language import Language
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _BOOK_TITLE = re.compile(r"《([^《》\n]{2,30})》")
+_MEASURES = "个种家款条项本部位"
 _PROPER_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt", "nz"})
 
 
@@ -53,6 +55,7 @@ CHINESE = Language(
         r"为什么|为何|是什么|什么时候|什么|怎么样|怎么|怎样|如何|多少|哪一?[些个里儿位种年]?|是谁"
         r"|谁|请问|是否|[吗呢]+(?=\W|$)"
     ),
+    everyday_texts=CHINESE_TEXTS,
     sample_words="发布",
     proper_nouns=_proper_nouns,
     definition=(
@@ -92,10 +95,15 @@ CHINESE = Language(
         r"|[吗呢]\W*$|^\W*(?:请|麻烦)?你?(?:帮我|给我|告诉我|推荐|介绍|解释)"
     ),
     standing=(
-        "喜欢|讨厌|偏[爱好]|最爱|爱[吃喝看听]|过敏|不耐受?|忌口?|戒[了酒烟糖]|素食|吃素|清真|习惯|一向"
-        "|从来?不|只[吃喝用看坐]|不(?:能|敢|太|怎么|再)?[吃喝碰坐用看爱抽]|[吃喝受]不[了惯]|害?怕(?!是)"
-        "|恐高|晕[车船机]|怀孕|糖尿病|高血压|避免|预算"
+        "喜欢|讨厌|偏[爱好]|最爱|爱[吃喝看听]|习惯|一向|从来?不|只[用看坐]|预算"
+        "|不(?:太|怎么|再)?[坐用看爱]"
     ),
+    constraint=(
+        "过敏|不耐受?|忌口?|戒[了酒烟糖]|素食|吃素|清真|只[吃喝]|不(?:能|敢|太|怎么|再)?[吃喝碰抽]"
+        "|不[能敢]|[吃喝穿坐用闻受]不[了惯]|害?怕(?!是)|恐高|晕[车船机]|怀孕|糖尿病|高血压|痛风|哮喘"
+        "|轮椅|避免"
+    ),
+    change="现在|如今|不再|已经|其实|[改换搬][了到成用为家]|[刚新]|开始|取消|注销|辞职|跳槽|卖了|分手",
     instruction=(
         r"(?:回答|回复|答案|解释).{0,12}(?:简[短洁单]|短|详细|中文|英文|不要)"
         r"|(?:用|说|简[短洁]).{0,8}(?:回答|回复|[跟和]我(?:说|聊|交流))|叫我|称呼我|我叫|我的名字"
@@ -109,10 +117,17 @@ CHINESE = Language(
         "你(?:之前|以前|上次|刚才|曾经?|当时|昨天)|你.{0,4}(?:推荐|建议|说|提到?|告诉我|给|写)[过了的]"
         "|你的(?:建议|推荐|回答)"
     ),
-    refers_to_person="(?<![其吉])[他她]",
-    refers_to_thing="(?<!其)它|[这那][个些里样件种项次]|^这(?![周月年])",
-    ellipsis=r"^\W*(?:那么?|还有)|呢\W*$",
-    asks_for_person="(?<!是)谁",
+    seeks_advice="推荐|建议|应?该[吃买去选用怎]|什么好|哪.{0,3}好|有什么|有哪些|帮我|安排|攻略",
+    refers_back=(
+        r"(?<![其吉])[他她它]|[这那][个些里样件种项次]|^这(?![周月年])|^\W*(?:那么?|还有)|呢\W*$"
+    ),
+    ordinals={
+        **{str(n): f"第[{n}{digit}][{_MEASURES}]" for n, digit in enumerate("一二三四五", 1)},
+        "1": f"第[1一][{_MEASURES}]|前者",
+        "-1": f"最后[一那]?[{_MEASURES}]|后者",
+    },
+    list_joiners="[和或]者?|以及",
+    chat_filler="那么?|还有|然后|继续|详细|具体|展开|再?[说讲]+|一[下点]|[这那]个|[它他她]们?",
     code_intents={
         "find_definition": "定义|声明|签名",
         "find_usage": (

@@ -3,12 +3,18 @@
 import Stemmer
 
 from sennit.text.languages import english_times
+from sennit.text.languages.everyday import ENGLISH_TEXTS
 from sennit.text.languages.language import Language
 
 _KINDS = "class|function|func|fn|def|struct|method|interface|trait|enum|macro"
 
 _AUXILIARY = "am|is|are|was|were|do|does|did|can|could|should|would|will|have|has"
 _I = r"\b(?:i|we)(?:['’](?:m|re|ve|d))?(?: (?:am|are|have|would|do|also|just|still|much|\w+ly))*"
+_NOT_OF_MIND = (
+    r"(?! (?:\w+ly )?(?:know|think|wait|believe|sure|understand|remember|see|figure|decide|seem"
+    r"|find|get|\w+ed)\b)"
+)
+"""In "I don't know" and "I can't wait", nothing lasting is denied."""
 
 ENGLISH = Language(
     name="en",
@@ -25,6 +31,7 @@ ENGLISH = Language(
     ),
     clitics=r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b",
     abbreviation_words="Mr Ms Dr St Jr Sr vs No Mrs e.g i.e",
+    everyday_texts=ENGLISH_TEXTS,
     sample_words="what did we decide about the release",
     name_particles="of|of the|de|del|van|von|der|da|di|la|le|du",
     name_article_words="the",
@@ -88,13 +95,23 @@ ENGLISH = Language(
     ),
     standing=(
         rf"{_I} (?:prefer|(?<!d )(?:like|love)(?! (?:the|that|this|your|those|these|how|it)\b)"
-        r"|enjoy|hate|dislike|detest|avoid|refuse|tend to|try to avoid|stick|steer|stay away|rather"
-        r"|always|never|only|usually|rarely|no longer|(?:gave|given) up|quit|stopped"
-        r"|(?:can['’]?t|cannot|don['’]?t|won['’]t|not)(?! (?:\w+ly )?(?:know|think|wait|believe"
-        r"|sure|understand|remember|see|figure|decide|seem|find|get|\w+ed)\b))\b"
-        r"|\b(?:allerg|intoleran|aversion|averse|phobi)|\bmy (?:favou?rite|preference|diet|budget)"
-        rf"|{_I} (?:an? )?(?:\w+ )?(?:vegan|vegetarian|pescatarian|diabetic|c(?:o)?eliac|pregnant"
-        r"|sober|afraid of|scared of|\w+-free|diet|wheelchair)\b"
+        r"|enjoy|hate|dislike|detest|tend to|stick|rather|always|never|only|usually|rarely"
+        rf"|no longer|(?:don['’]?t|not){_NOT_OF_MIND})\b|\baver(?:sion|se)\b"
+        r"|\bmy (?:favou?rite|preference|budget)"
+    ),
+    constraint=(
+        rf"{_I} (?:(?:can['’]?t|cannot|won['’]t|mustn['’]t){_NOT_OF_MIND}"
+        r"|(?:try to |tend to )?avoid|refuse"
+        r"|steer|stay away|(?:gave|given) up|quit|stopped|(?:don['’]?t|not|never|no longer"
+        r"|only) (?:eat|drink|smoke|drive|fly)|(?:afraid|scared|terrified) of|get \w*sick)\b"
+        r"|\b(?:allerg|intoleran)|phobi[ac]|\b(?:i|we|my)\b.{0,30}\b(?:vegan|vegetarian|pescatarian"
+        r"|diabet\w+|co?eliac|halal|kosher|keto|pregnant|sober|teetotal|\w+-free|diet|wheelchair"
+        r"|asthma|disabled|deaf|colou?r-?blind)\b"
+    ),
+    change=(
+        r"\b(?:now|nowadays|no longer|any ?more|instead|actually|again|new|just|from now|these days"
+        r"|(?:mov|switch|chang|replac|upgrad|relocat|reschedul|postpon|cancell?|clos|start|stopp"
+        r"|join|swapp)(?:ed|ing)|sold|quit|left|broke up|gave up)\b"
     ),
     instruction=(
         r"^\W*(?:please )?(?:from now on|(?:always|never) (?!(?:mind|here|had|been|saw|a|an|the"
@@ -115,15 +132,27 @@ ENGLISH = Language(
         r"|told|gave|given|wrote|written|sent|showed|made|came up)\b|\byour (?:\w+ )?(?:advice"
         r"|answer|reply|(?:recommend|suggest|explan)\w*ions?)\b|\b(?:assistant|chatbot)\b"
     ),
-    refers_to_person=r"\b(?:he|she|him|his|hers?|they|them|their)\b",
-    refers_to_thing=(
-        r"\b(?:its?|those|these(?! days)|the (?:former|latter|same))\b|\b(?:this"
-        r"|that)\b(?=\s*(?:\W*$|one\b|\w+\W*$))(?!\s+(?:week|month|year|morning|quarter))"
-        r"|(?<!\bis )(?<!\bare )\bthere\W*$"
+    seeks_advice=(
+        r"\b(?:suggest|recommend|advi[cs]e|ideas?|tips|best|good|options)(?:ations?|ions?)?\b"
+        r"|\b(?:should|could|can|shall) (?:i|we)\b|\b(?:i|we) (?:should|could)\b|\bwhat are some\b"
+        r"|\b(?:can|could|would) you (?:help|give|find|show|plan)\b|\b(?:help|find) me\b"
     ),
-    ellipsis=r"^\W*(?:(?:and |so )?(?:what|how) about|and)\b",
-    asks_for_person=r"\bwho(?:m|se)?\b(?! (?:is|was) (?-i:[A-Z]))",
-    chat_filler_words="tell explain else please exactly go ok s t",
+    refers_back=(
+        r"\b(?:he|she|him|his|hers?|they|them|their|its?|those|these(?! days)|the (?:former|latter"
+        r"|same))\b|\b(?:this|that)\b(?=\s*(?:\W*$|one\b|\w+\W*$))(?!\s+(?:week|month|year|morning"
+        r"|quarter))|(?<!\bis )(?<!\bare )\bthere\W*$|^\W*(?:(?:and |so )?(?:what|how) about|and)\b"
+    ),
+    ordinals={
+        "1": r"\bthe (?:first|1st|former)\b",
+        "2": r"\bthe (?:second|2nd)\b",
+        "3": r"\bthe (?:third|3rd)\b",
+        "4": r"\bthe (?:fourth|4th)\b",
+        "5": r"\bthe (?:fifth|5th)\b",
+        "-1": r"\bthe (?:last|latter|final)\b",
+    },
+    item_words="one option item choice suggestion idea point step",
+    list_joiners=r"\b(?:and|or)\b",
+    chat_filler=r"\b(?:tell|explain|else|please|exactly|go|ok|continue|details?|elaborate)\b",
     code_intents={
         "find_definition": (
             r"\b(?:defin(?:itions?|ed)|declar(?:ations?|ed)|signatures?)\b|\b(?:go|jump) to def"

@@ -30,6 +30,8 @@ class Language:
     """Those that are no stop words. Paired with a neighbour, they match only other questions."""
     abbreviation_words: str = ""
     """A full stop after one ends no sentence."""
+    everyday_texts: tuple[str, ...] = ()
+    """On unrelated subjects: the mean of their vectors is the language's centre."""
     sample_words: str = ""
     """A query with which a server warms up."""
 
@@ -75,20 +77,29 @@ class Language:
     asks: str = ""
     """A clause that asks or requests something, with or without a question mark."""
     standing: str = ""
-    """A taste, a habit or a constraint: it holds until further notice."""
+    """A taste or a habit: it holds until further notice."""
+    constraint: str = ""
+    """What the speaker cannot or will not have. Overlooking one does harm."""
+    change: str = ""
+    """What hints that a statement replaces an earlier one."""
     instruction: str = ""
     """How the speaker wants to be answered or called, whatever the topic."""
     pleasantries: str = ""
     """What thanks, greets or agrees, and tells nothing."""
     asks_what_assistant_said: str = ""
+    seeks_advice: str = ""
+    """A request on which tastes and constraints bear."""
 
     # Follow-ups
-    refers_to_person: str = ""
-    refers_to_thing: str = ""
-    ellipsis: str = ""
-    """What asks the last question again, as "what about" does."""
-    asks_for_person: str = ""
-    chat_filler_words: str = ""
+    refers_back: str = ""
+    """A pronoun, or what asks the last question again, as "what about" does."""
+    ordinals: Mapping[str, str] = field(default_factory=dict)
+    """By place in a list (1, 2, ... and -1 for the last): how that item is called."""
+    item_words: str = ""
+    """What stands for any item, as in "the second one"."""
+    list_joiners: str = ""
+    chat_filler: str = ""
+    """What asks for more without naming a topic."""
 
     # Questions about code. Every gap in a pattern is bounded, which keeps matching linear.
     code_intents: Mapping[str, str] = field(default_factory=dict)

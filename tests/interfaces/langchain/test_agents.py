@@ -59,7 +59,7 @@ def test_the_run_chooses_the_group_and_the_model_cannot(memory, say, make):
     memory.add([{"id": name, "text": f"{name} likes tea", "group": name} for name in ("ada", "bo")])
     call = {"name": "search_memory", "args": {"query": "tea", "group": "bo"}, "id": "1"}
     model = Model(messages=iter([AIMessage("", tool_calls=[call]), "Done."]))
-    tool = make(memory, group="bo", profile="fast")
+    tool = make(memory, group="team", profile="fast")
     assert list(tool.args) == ["query"]
     reply = say(agent_of(model, tools=[tool]), "Who likes tea?")[2]
     assert "ada likes tea" in reply.content

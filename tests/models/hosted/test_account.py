@@ -8,9 +8,10 @@ import httpx
 import pytest
 
 from sennit.core.errors import ModelError, SpendingCapError
+from sennit.core.types.messages import Message
 from sennit.models import open_chat, open_embedder, open_reranker
 from sennit.models.hosted import account
-from sennit.models.protocols import Message, Prompt
+from sennit.models.protocols import Prompt
 from tests.models.local.stand_in_hub import refusing_hub
 from tests.models.providers import DROP, GARBAGE, HANG, NO_CREDIT
 

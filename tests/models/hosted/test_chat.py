@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from sennit.core.errors import ModelError
+from sennit.core.types.messages import Message
 from sennit.models import open_chat
-from sennit.models.protocols import Message, Prompt
+from sennit.models.protocols import Prompt
 from tests.models.providers import CUT_OFF, DROP, tokens
 
 CLAUDE = "anthropic:claude-haiku-4-5"

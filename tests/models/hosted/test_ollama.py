@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 
 from sennit.core.errors import ModelError, SpendingCapError
+from sennit.core.types.messages import Message
 from sennit.models import estimate_cost, open_chat, open_embedder
-from sennit.models.protocols import BadAnswerError, Message, Prompt
+from sennit.models.protocols import BadAnswerError, Prompt
 
 
 def prompt(words):

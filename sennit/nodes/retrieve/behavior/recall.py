@@ -24,7 +24,7 @@ def recall(behavior: BehaviorStore, catalog: Catalog, models: Models, plan: Plan
             found.groups.append(group)
             found.notes.extend(matching_notes(catalog, plan, history))
             found.spots.extend(spots_for(catalog, plan, history))
-        found.verdicts.extend(verdicts_for(behavior, models, plan, group))
+        found.verdicts.extend(verdicts_for(behavior, catalog, models, plan, group))
     found.helpful.extend(helpful_passages(behavior, catalog, models, plan, found.verdicts))
     return found
 

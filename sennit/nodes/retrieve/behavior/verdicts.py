@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from heapq import nlargest
 
+import numpy as np
+
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.events import Event
+from sennit.models.centres import centred
 from sennit.models.chosen import Models
+from sennit.models.fitted import calibration_of
 from sennit.nodes.shared.recalled import Verdict
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior import BehaviorStore
@@ -17,6 +21,7 @@ from sennit.stores.behavior.questions import Embedding
 from sennit.stores.behavior.subjects import passages_of
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import vectors
+from sennit.text.languages import language_of
 from sennit.text.matching import coverage
 
 SHORT_LIST = 16
@@ -29,8 +34,10 @@ HINTS = {"helpful": 1.0, "used": 0.4, "unhelpful": -0.1}
 """What an event for a related query counts. That a source failed another question says little."""
 
 
-def verdicts_for(behavior: BehaviorStore, models: Models, plan: Plan, group: str) -> list[Verdict]:
-    alike = _similar_queries(behavior, models, plan, group)
+def verdicts_for(
+    behavior: BehaviorStore, catalog: Catalog, models: Models, plan: Plan, group: str
+) -> list[Verdict]:
+    alike = _similar_queries(behavior, catalog, models, plan, group)
     said: defaultdict[Subject, list[tuple[Event, float]]] = defaultdict(list)
     with behavior.history(group, plan.revision) as history:
         for query, likeness_ in alike.items():
@@ -85,7 +92,7 @@ def _weighed(group: str, subject: Subject, said: Sequence[tuple[Event, float]]) 
 
 
 def _similar_queries(
-    behavior: BehaviorStore, models: Models, plan: Plan, group: str
+    behavior: BehaviorStore, catalog: Catalog, models: Models, plan: Plan, group: str
 ) -> dict[str, float]:
     with behavior.history(group, plan.revision) as history:
         if not history.questions.events:
@@ -93,22 +100,28 @@ def _similar_queries(
         by_words = history.questions.sharing_words(plan.text, SHORT_LIST)
         if plan.text in history.questions.events:
             by_words.append(plan.text)
-    cosines = _cosines(behavior, models, plan, group, by_words)
+    cosines = _cosines(behavior, catalog, models, plan, group, by_words)
+    fit = calibration_of(plan.space.model if plan.space else "")
     unknown = plan.rarity.keys() - plan.frequency.keys()
-    scores = {q: likeness(plan.text, q, cosines.get(q), unknown) for q in (*by_words, *cosines)}
+    scores = {
+        q: likeness(plan.text, q, cosines.get(q), unknown, fit) for q in (*by_words, *cosines)
+    }
     return {query: score for query, score in scores.items() if score}
 
 
 def _cosines(
-    behavior: BehaviorStore, models: Models, plan: Plan, group: str, by_words: Sequence[str]
+    behavior: BehaviorStore,
+    catalog: Catalog,
+    models: Models,
+    plan: Plan,
+    group: str,
+    by_words: Sequence[str],
 ) -> Mapping[str, float]:
     """For those past queries and the nearest ones, where the model can read both sides."""
     space = plan.space
     if space is None or plan.readable_share < MIN_READABLE_SHARE:
         return {}
     using = Embedding(space.model, partial(models.query_vector, space.name))
-    if (floor := behavior.floor(using)) is None:
-        return {}
     vector, readable_share = using.embed(plan.text), models.embedder(space.name).readable_share
     with behavior.history(group, plan.revision) as history:
         matrix = history.questions.matrix(
@@ -119,14 +132,14 @@ def _cosines(
     made = behavior.embed(group, missing[:EMBEDDED_PER_SEARCH], using) if missing else {}
     with history.lock:
         matrix.add({q: v for q, v in made.items() if q in history.questions.events})
-        found = {
-            q: matrix.cosine(q, vector) for q in (*by_words, *matrix.nearest(vector, SHORT_LIST))
-        }
-    return {
-        query: (cosine - floor) / (1 - floor)
-        for query, cosine in found.items()
-        if cosine is not None and readable_share(query) >= MIN_READABLE_SHARE
-    }
+        near = (*by_words, *matrix.nearest(vector, SHORT_LIST))
+        found = {q: matrix.vector(q) for q in near if q in matrix}
+    found = {q: past for q, past in found.items() if readable_share(q) >= MIN_READABLE_SHARE}
+    languages = [plan.language, *map(language_of, found)]
+    ours, *theirs = centred(
+        np.stack([vector, *found.values()]), languages, catalog.centres(space.model)
+    )
+    return {query: float(ours @ past) for query, past in zip(found, theirs, strict=True)}
 
 
 def _fittest(catalog: Catalog, models: Models, plan: Plan, chunks: Sequence[Chunk]) -> Chunk:

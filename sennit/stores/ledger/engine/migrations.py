@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from sqlalchemy import Connection, insert, inspect, select, update
+from sqlalchemy import Connection, delete, insert, inspect, select, update
 
 from sennit.core.errors import StoreError
 from sennit.models.hub import first_listed, floating_repo
-from sennit.stores.ledger import dates, queue, sources
+from sennit.stores.ledger import dates, queue, schema, sources
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.schema import commits, counters, metadata, spaces
 
@@ -15,21 +15,28 @@ def _to_format_2(db: Connection) -> None:
     metadata.create_all(db)
     _revisit_sources(db)
     _note_commits(db)
+    _chunk_again(db)
 
 
 def _revisit_sources(db: Connection) -> None:
-    """Format 1 kept no dates, matched only 64 labels of a kind, and linked to pages by title."""
+    """Format 1 kept no dates, and linked to pages by title."""
     for group in sources.count_by_group(db):
         for batch in batches(sources.in_group(db, group), 500):
             bodies = sources.get(db, group, (entry.id for entry in batch))
             dates.put(db, ((bodies[e.id], e.created, e.origin == sources.ADDED) for e in batch))
-            crowded = (
-                e for e in batch if max(len(bodies[e.id].tags), len(bodies[e.id].people)) > 64
-            )
-            queue.add(db, queue.CHUNK, group, (entry.family for entry in crowded))
             queue.add(
                 db, queue.NAME, group, (s.id for s in bodies.values() if s.kind == "document")
             )
+
+
+def _chunk_again(db: Connection) -> None:
+    """Format 1's chunks have no statements, language or simplified terms, and only 64 labels of a
+    kind. Their vectors stay."""
+    groups = list(sources.count_by_group(db))
+    db.execute(delete(schema.terms))
+    queue.add_everything(db, queue.COUNT, schema.chunks.c.id, groups)
+    queue.add_everything(db, queue.CHUNK, schema.sources.c.family, groups)
+    queue.request(db, queue.UPGRADE)
 
 
 def _note_commits(db: Connection) -> None:

@@ -1,0 +1,83 @@
+import threading
+
+import pytest
+
+from sennit import InputError, Sennit
+from sennit.indexing import background
+from tests.models.providers import HANG, Providers
+
+
+def stored(memory, group="ada"):
+    return [memory.get(source.source, group=group).text for source in memory.list(group=group)]
+
+
+def turns(*texts):
+    return [(("user", "assistant")[n % 2], text) for n, text in enumerate(texts)]
+
+
+def test_words_are_kept_as_they_were_said_and_found_at_once(memory):
+    said = ["I drive a 2019 Corolla.", "Use items[0]; the matrix is [1, 2]"]
+    assert memory.remember(turns(*said), group="ada", thread="t").added == 2
+    result = memory.search("Which vehicle is mine?", group="ada")
+    assert (result.hits[0].text, result.warnings) == (said[0], [])
+    assert stored(memory) == said
+
+
+@pytest.mark.parametrize(
+    ("calls", "kept"),
+    [
+        pytest.param(["a b", "a b"], "a b", id="retried"),
+        pytest.param(["a b", "a c"], "a b c", id="retried with another answer"),
+        pytest.param(["a b", "a b c d", "a b c d e f"], "a b c d e f", id="history resent"),
+        pytest.param(["a b c d", "a b e d"], "a b c d e d", id="history branches"),
+        pytest.param(["a b", "c b", "a b"], "a b c b a b", id="said again later"),
+    ],
+)
+def test_nothing_is_stored_twice_and_nothing_new_is_lost(memory, calls, kept):
+    for call in calls:
+        memory.remember(turns(*call.split()), group="ada", thread="t")
+    assert stored(memory) == kept.split()
+
+
+def test_an_edit_replaces_its_earlier_version(memory):
+    for text in ("I live in Bern.", "I live in Berlin."):
+        memory.remember([{"role": "user", "content": text, "id": "m1"}], group="ada")
+    assert stored(memory) == ["I live in Berlin."]
+
+
+def test_a_resent_history_does_not_bring_back_what_was_forgotten(memory):
+    memory.remember(turns(*"abcdef"), group="ada", thread="t")
+    memory.forget(memory.list(group="ada")[2].source, group="ada")
+    memory.remember(turns(*"abcdefgh"), group="ada", thread="t")
+    assert stored(memory) == list("abefgh")
+
+
+def test_tool_results_are_stored_on_request(memory):
+    result = {"role": "tool", "content": "21 degrees", "tool_call_id": "1"}
+    memory.remember([("user", "Weather?"), result], group="ada")
+    memory.remember([("user", "Weather?"), result], group="bo", tool_results=True)
+    assert (stored(memory), stored(memory, "bo")) == (["Weather?"], ["Weather?", "21 degrees"])
+
+
+def test_with_no_group_it_refuses(memory):
+    with pytest.raises(InputError, match="whose memory"):
+        memory.remember("I keep bees.")
+
+
+def test_the_next_process_adds_the_vectors_that_the_last_did_not(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, Sennit(tmp_path) as memory:
+        patch.setattr(background.Background, "request", lambda *_: None)
+        memory.remember("I drive a 2019 Corolla.", group="ada")
+    with Sennit(tmp_path) as memory:
+        assert memory.search("Which vehicle is mine?", group="ada").found
+
+
+def test_no_llm_is_waited_for_or_paid_for_small_talk(tmp_path, monkeypatch):
+    monkeypatch.setattr(background, "QUIET_SECONDS", threading.TIMEOUT_MAX)
+    with Providers() as providers:
+        providers.set_keys(monkeypatch)
+        providers.script(HANG)
+        with Sennit(tmp_path, llm="openai:gpt-4o-mini", base_urls=providers.base_urls) as memory:
+            memory.remember(turns("thanks", "You are welcome."), group="ada")
+            assert memory.search("thanks", group="ada").hits
+        assert providers.requests == []
