@@ -62,9 +62,7 @@ def main() -> None:
     )
     together = fitted(tuning.values())
     print(f"Factors for today's weights, fitted to all: {together}\n")
-    print(
-        "| Set | Queries | Today | Fitted to all | Fitted to the others |\n|---|---:|---:|---:|---:|"
-    )
+    print("| Set | Queries | Today | Fitted to all | To the others |\n|---|---:|---:|---:|---:|")
     for name, own in held_out.items():
         others = fitted(theirs for other, theirs in tuning.items() if other != name)
         cells = (f"{score(name, own, factors):.1f}" for factors in ({}, together, others))

@@ -132,7 +132,11 @@ class Answering(Searching):
         if not question.thread:
             return []
         groups = question.options.group
-        turns = last_turns(self._home.catalog, groups[0], question.thread, MAX_HISTORY_TURNS)
+        home = self._home
+        home.refresh()
+        turns = last_turns(
+            home.catalog, groups[0], question.thread, MAX_HISTORY_TURNS, home.withheld
+        )
         turns += self._unsaved.get((groups, question.thread)) or ()
         return [turn for _, turn in sorted(turns, key=lambda timed: timed[0])]
 

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import Any
 from uuid import uuid4
 
@@ -82,14 +83,14 @@ def note_record(
 
 
 def last_turns(
-    catalog: Catalog, group: str, thread: str, count: int
+    catalog: Catalog, group: str, thread: str, count: int, withheld: Container[tuple[str, str]]
 ) -> list[tuple[float, Message]]:
     """The last turns that were stored under a thread, each with its time in epoch seconds."""
     with catalog.read() as db:
         return [
             (created, Message("assistant" if s.people == ("assistant",) else "user", s.text))
             for created, s in _last(db, group, thread, count)
-            if s.people != ("tool",)
+            if s.people != ("tool",) and (group, s.id) not in withheld
         ]
 
 
@@ -111,12 +112,12 @@ def _resent(had: Sequence[str], stored: Sequence[Source], given: Sequence[str]) 
         for end in range(len(had), max(last_asked, size - 1), -1):
             if had[end - size : end] == given[:size]:
                 return range(size)
-    *steps, last = SequenceMatcher(None, had, given, autojunk=False).get_opcodes()
-    if len(given) <= 2 or not steps or steps[0][0] != "equal":
+    steps = SequenceMatcher(None, had, given, autojunk=False).get_opcodes()
+    if len(given) <= 2 or steps[0][0] != "equal":
         return ()
     # What the thread lacks between two parts that it has was forgotten, and stays so.
-    old = [step for step in steps if step[0] != "replace"] + [last] * (last[0] == "equal")
-    return {place for *_, start, end in old for place in range(start, end)}
+    before_branch = takewhile(lambda step: step[0] != "replace", steps)
+    return range(max(end for kind, *_, end in before_branch if kind == "equal"))
 
 
 def _times(stored: Sequence[Source]) -> Iterator[datetime]:

@@ -121,7 +121,7 @@ class Weights(Frozen):
     """How far a turn's likeness rises toward that of its best statement."""
     standing: NonNegativeFloat = 0.4
     """The query seeks advice, and it states a taste or a constraint that bears on that."""
-    conversation: NonNegativeFloat = 1.2
+    conversation: NonNegativeFloat = 1.5
     """The query is a follow-up, and it is on the conversation's subject."""
     pictures: NonNegativeFloat = 1.0
     """A picture shows what is asked for. It has no text with which to earn the other weights."""

@@ -4,6 +4,7 @@ A list whose best match is poor then says so, and fusion can trust the list that
 Term rarity is that of the searched groups alone.
 """
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
@@ -116,7 +117,8 @@ def _conversation(
     """How well each chunk matches the conversation, times how much that should count.
 
     If the chunks on the conversation's subject answer the query nearly as well as any do, it is a
-    follow-up. If they do not, the topic has changed.
+    follow-up. If they do not, the topic has changed. A chunk that only repeats the conversation,
+    and does not answer the query, gains less.
     """
     weights, words = plan.options.weights.follow_ups, bm25(said.terms, chunks, plan.mean_length)
     subject = {
@@ -126,7 +128,10 @@ def _conversation(
     }
     answers = lists["vectors"] if near and plan.readable_share > 0.5 else lists["keywords"]
     on_subject = nlargest(SUBJECT_HITS, subject, key=subject.__getitem__)
-    theirs = max((answers.get(chunk, 0.0) for chunk in on_subject), default=0.0)
-    fit = theirs / max(answers.values()) if theirs > 0 else 0.0
-    lean = said.vagueness * (fit**2 + weights.refers_back * said.refers_back)
-    return {chunk: lean * score for chunk, score in subject.items() if lean * score > 0}
+    if (best := max(answers.values(), default=0.0)) <= 0:
+        return {chunk: said.vagueness * score for chunk, score in subject.items() if score > 0}
+    fits = {chunk: max(0.0, answers.get(chunk, 0.0)) / best for chunk in subject}
+    fit = max(map(fits.__getitem__, on_subject))
+    lean = said.vagueness * (fit + weights.refers_back * said.refers_back)
+    scores = {chunk: lean * score * math.sqrt(fits[chunk]) for chunk, score in subject.items()}
+    return {chunk: score for chunk, score in scores.items() if score > 0}
