@@ -1,59 +1,95 @@
-"""How well `confidence` tells answerable queries from those whose gold records are filtered out,
-and from off-topic ones (another set's queries).
+"""How often `found` is true for answerable and for off-topic queries, in homes of several sizes.
 
-python -m benchmarks.confidence DATA
+python -m benchmarks.confidence DATA [--most 40] [--fit]
+
+A small home is a group of its own, in a copy of the set's index: a query's first gold record among
+random others. `--fit` prints the logistic fit for `sennit/models/fitted.py`, from the tuning half.
 """
 
 import argparse
+import json
+import random
+import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.quality import indexed
-from sennit.evaluation.datasets import load_dataset
+from benchmarks.quality import indexed, sample
+from sennit import Sennit
 
 OFF_TOPIC = {
     "codebase": "locomo",
     "locomo": "scifact",
     "hotpotqa": "codebase",
     "2wiki": "scifact",
-    "cmrc": "locomo",
+    "cmrc": "prefeval",
     "scifact": "hotpotqa",
+    "prefeval": "hotpotqa",
+    "beam": "2wiki",
+    "mixed": "locomo",
+    "captions-zh": "cmrc",
+    "mtrag": "scifact",
 }
+SMALL = 2
+GROUNDS = ("likeness", "coverage", "size")
 
 
-def area_under_curve(higher, lower) -> float:
-    a, b = (np.array([result.confidence for result in results]) for results in (higher, lower))
-    return float(np.mean(np.sign(a[:, None] - b)) + 1) / 2
+def searches(data, name, split, most):
+    """Each search's size of home, whether it is answerable, and its result."""
+    with (data / name / "corpus.jsonl").open(encoding="utf-8") as lines:
+        records = {record["_id"]: record for record in map(json.loads, lines)}
+    queries = sample(data, name, split, most).queries
+    strays = sample(data, OFF_TOPIC[name], split, most).queries
+    chosen, choice = [], random.Random(0)
+    for number, query in enumerate(queries):
+        ids = [max(query.gold, key=query.gold.get), *choice.sample(list(records), SMALL - 1)]
+        chosen += [records[i] | {"group": f"small-{number}"} for i in ids]
+    with tempfile.TemporaryDirectory() as scratch:
+        with indexed(data, name) as whole:
+            home = whole.home
+        with Sennit(shutil.copytree(home, Path(scratch, "home")), profile="fast") as memory:
+            memory.add(chosen)
+            for number, (query, stray) in enumerate(zip(queries, strays, strict=False)):
+                for size, group in (("small", f"small-{number}"), ("whole", query.group)):
+                    asked = query.options | {"group": group}
+                    yield size, True, memory.search(query.text, **asked)
+                    yield size, False, memory.search(stray.text, group=group)
+
+
+def logistic_fit(rows):
+    grades = [next(n for n in r.trace["nodes"] if n["node"] == "grade") for _, _, r in rows]
+    inputs = np.array([[1, *(grade[name] for name in GROUNDS)] for grade in grades])
+    labels, weights = np.array([answerable for _, answerable, _ in rows]), np.zeros(4)
+    for _ in range(30):  # Newton's method, with just enough of a ridge to keep it finite.
+        p = 1 / (1 + np.exp(-inputs @ weights))
+        curvature = inputs.T * (p * (1 - p)) @ inputs + 0.01 * np.eye(4)
+        weights += np.linalg.solve(curvature, inputs.T @ (labels - p) - 0.01 * weights)
+    return dict(zip(("bias", *GROUNDS), weights.round(1).tolist(), strict=True))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--sets", default=",".join(OFF_TOPIC))
     parser.add_argument("--most", type=int, default=40)
-    parser.add_argument("--profile", default="balanced")
+    parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
+    split, every = "tune" if arguments.fit else "held-out", []
 
-    def queries(name):
-        held_out = load_dataset(arguments.data / name).split("held-out").queries
-        return held_out[:: max(1, len(held_out) // arguments.most)][: arguments.most]
-
-    print("| Set | AUC, gold removed | AUC, off topic | `found`, answerable | `found`, off topic |")
-    print("|---|---|---|---|---|")
-    for name, other in OFF_TOPIC.items():
-        with indexed(arguments.data, name) as memory:
-            answerable, removed, off_topic = [], [], []
-            for query, stray in zip(queries(name), queries(other), strict=False):
-                options = {"group": query.group, "profile": arguments.profile}
-                without_gold = {"exclude": {"sources": list(query.gold)}}
-                answerable.append(memory.search(query.text, **options))
-                removed.append(memory.search(query.text, filter=without_gold, **options))
-                off_topic.append(memory.search(stray.text, **options))
-        areas = (f"{area_under_curve(answerable, rest):.2f}" for rest in (removed, off_topic))
-        found = (
-            f"{np.mean([r.found for r in results]):.0%}" for results in (answerable, off_topic)
+    print(f"| Set | Answerable | Off topic | Answerable, {SMALL} records | Off topic, {SMALL} |")
+    print("|---|---:|---:|---:|---:|")
+    for name in arguments.sets.split(","):
+        rows = list(searches(arguments.data, name, split, arguments.most))
+        every += rows
+        cells = (
+            f"{np.mean([r.found for *kind, r in rows if kind == [size, answerable]]):.0%}"
+            for size in ("whole", "small")
+            for answerable in (True, False)
         )
-        print(f"| {name} | {' | '.join((*areas, *found))} |", flush=True)
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    if arguments.fit:
+        print(f"\n{logistic_fit(every)}")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def main():
     folder = parser.parse_args().folder
     labelled = [line.split("\t") for line in QUESTIONS.read_text("utf-8").splitlines()]
     rows = []
-    with Sennit(timing.WORK / "homes" / "multilingual", preset="multilingual") as memory:
+    with Sennit(timing.WORK / "homes" / "foam") as memory:
         memory.index(folder)
         for name in COMPARED:
             ranks = [first_answer(memory, *pair, CONFIGURATIONS[name]) for pair in labelled]

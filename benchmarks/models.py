@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.models import ModelOptions, open_embedder, open_reranker
 
 PASSAGES = 100
@@ -25,7 +26,7 @@ ROUNDS = 3
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help='JSON lines, each with a "text"')
-    parser.add_argument("--embedder", default="sentence-transformers/all-MiniLM-L6-v2")
+    parser.add_argument("--embedder", default=DEFAULT_MODELS.embedder)
     parser.add_argument("--reranker", default="cross-encoder/ms-marco-MiniLM-L6-v2")
     arguments = parser.parse_args()
     with arguments.corpus.open(encoding="utf-8") as lines:

@@ -8,6 +8,7 @@ import json
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from unittest.mock import patch
 
 from sennit import Sennit
@@ -34,13 +35,14 @@ SETS = [name for name in MEASURES if not name.endswith("-untitled")]
 
 FAST = {"profile": "fast"}
 ALONE = {**FAST, "stores": ["documents"], "expand": False}
+NO_LISTS = dict.fromkeys(("keywords", "vectors", "standing", "conversation"), 0)
 CONFIGURATIONS = {
     "balanced": {},
     "fast": FAST,
     "precise": {"profile": "precise"},
     "precise, one round": {"profile": "precise", "rounds": 1},
-    "keywords alone": {**ALONE, "fusion_weights": {"keywords": 1, "vectors": 0}},
-    "vectors alone": {**ALONE, "fusion_weights": {"keywords": 0, "vectors": 1}},
+    "keywords alone": {**ALONE, "fusion_weights": NO_LISTS | {"keywords": 1}},
+    "vectors alone": {**ALONE, "fusion_weights": NO_LISTS | {"vectors": 1}},
     "graph alone": {**FAST, "stores": ["graph"]},
     "no graph": {**FAST, "stores": ["documents", "behavior"]},
     "no behavior": {**FAST, "stores": ["documents", "graph"]},
@@ -98,9 +100,11 @@ def sample(data: Path, name: str, split: str, most: int | None) -> Dataset:
 
 def measure(
     data: Path, name: str, configurations: list[str], split: str, most: int | None
-) -> Report:
+) -> tuple[Report, dict]:
+    """The report, and by configuration and query the share of its gold that `context` shows."""
     dataset = sample(data, name, split, most)
     ks = sorted({5, *(int(metric.partition("@")[2]) for metric in MEASURES[name])})
+    shown = {configuration: {} for configuration in configurations}
     with ExitStack() as closing:
 
         def search(configuration):
@@ -109,19 +113,20 @@ def measure(
             options = CONFIGURATIONS[configuration]
 
             def answer(query):
-                memory._home.models.query_vectors.clear()
-                result = memory.search(query.text, **query.options, k=max(ks), **options)
+                result = memory.search(query.text, **query.options, k=max(*ks, 10), **options)
+                cited = {hit.source for hit in result.hits if hit.citation}
+                shown[configuration][query.id] = len(cited & query.gold.keys()) / len(query.gold)
                 return Answer([hit.source for hit in result.hits], result.tokens, result.warnings)
 
             return answer
 
-        return evaluate(dataset, {c: search(c) for c in configurations}, ks)
+        return evaluate(dataset, {c: search(c) for c in configurations}, ks), shown
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--sets", default=",".join(MEASURES))
+    parser.add_argument("--sets", default=",".join(SETS))
     parser.add_argument("--configurations", default="fast;balanced", help="separated by ;")
     parser.add_argument("--ablation", action="store_true")
     parser.add_argument("--split", default="all", choices=["all", "tune", "held-out"])
@@ -129,11 +134,14 @@ def main() -> None:
     arguments = parser.parse_args()
     names = ABLATION if arguments.ablation else arguments.configurations.split(";")
 
-    print(f"| Set, measure | Queries | {' | '.join(names)} |\n{'|---' * (len(names) + 2)}|")
+    heads = ["Set, measure", "Queries", *names, f"{names[-1]}: recall in context", "Tokens"]
+    print(f"| {' | '.join(heads)} |\n{'|---' * len(heads)}|")
     for name in arguments.sets.split(","):
-        report = measure(arguments.data, name, names, arguments.split, arguments.most)
+        report, shown = measure(arguments.data, name, names, arguments.split, arguments.most)
         metrics = MEASURES[name]
         cells = [" / ".join(f"{100 * report.mean(c, m):.1f}" for m in metrics) for c in names]
+        tokens = fmean(outcome.tokens for outcome in report.outcomes[names[-1]])
+        cells += [f"{100 * fmean(shown[names[-1]].values()):.1f}", f"{tokens:.0f}"]
         count = len(report.values(names[0], metrics[0]))
         print(f"| {name}, {' / '.join(metrics)} | {count} | {' | '.join(cells)} |", flush=True)
         saved = WORK / "results" / f"{name}-{arguments.split}-{'-'.join(names)[:40]}.json"

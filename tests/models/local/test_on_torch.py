@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.models import open_embedder, open_reranker
 from tests.models.local import samples
 from tests.models.local.samples import EMBEDDER, FLOAT, INT8, QUERY, RERANKER, TEXTS
@@ -20,6 +21,16 @@ def test_vectors_equal_the_reference(name, prefix):
     expected = SentenceTransformer(name).encode(TEXTS, prompt=prefix, normalize_embeddings=True)
     np.testing.assert_allclose(open_embedder(name, FLOAT).embed(TEXTS), expected, atol=1e-4)
     assert (open_embedder(name, INT8).embed(TEXTS) * expected).sum(axis=1).min() > 0.985
+
+
+def test_modern_bert_equals_the_reference_beyond_its_local_window():
+    from sentence_transformers import SentenceTransformer
+
+    name, texts = DEFAULT_MODELS.embedder, [*TEXTS, "船停在港口。", " ".join(map(str, range(200)))]
+    reference = SentenceTransformer(name, model_kwargs={"dtype": "float32"})
+    expected = reference.encode(texts, normalize_embeddings=True)
+    np.testing.assert_allclose(open_embedder(name, FLOAT).embed(texts), expected, atol=1e-4)
+    assert (open_embedder(name, INT8).embed(texts) * expected).sum(axis=1).min() > 0.99
 
 
 @pytest.mark.parametrize("name", [RERANKER, samples.MULTILINGUAL_RERANKER])
