@@ -13,13 +13,19 @@ from sennit.evaluation.fitting import Scored
 from sennit.evaluation.runner import Answer
 from sennit.evaluation.tuning import Search, nested
 from sennit.home import Home
+from sennit.nodes.shared.state import DOCUMENTS, LISTS
 
 _OWN_DATA = {"ledger_url", "documents_url", "graph_url", "group"}
 """Settings that point at the user's data, which an evaluation must not touch."""
 _PLAIN = {"profile": "fast", "stores": ["documents"], "expand": False, "fusion": "weighted"}
+_NO_LIST = dict.fromkeys(LISTS[DOCUMENTS], 0)
 BASELINES: dict[str, dict[str, Any]] = {
-    "keywords": {**_PLAIN, "fusion_weights": {"keywords": 1, "vectors": 0}},
-    "vectors": {**_PLAIN, "fusion_weights": {"keywords": 0, "vectors": 1}},
+    "keywords": {**_PLAIN, "fusion_weights": {**_NO_LIST, "keywords": 1}},
+    "vectors": {
+        **_PLAIN,
+        "fusion_weights": {**_NO_LIST, "vectors": 1},
+        "weights": {"statements": 0},
+    },
 }
 
 

@@ -10,7 +10,7 @@ from sennit.stores.ledger import Ledger, sources
 _CAUTIONS: dict[Origin, str] = {
     "feedback": "You could only mark what was shown, which favours the settings you searched with.",
     "llm": "Another passage may answer as well, and counts as a miss.",
-    "rules": "They show large differences between columns, not how well real questions will do.",
+    "rules": "They favour keywords over vectors, and only large differences mean anything.",
 }
 
 
