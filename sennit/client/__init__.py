@@ -1,18 +1,26 @@
 """`Sennit`, the one object that users hold. Its methods are grouped by job, a file each."""
 
 from sennit.client.answering import Answering
-from sennit.client.browsing import Browsing
 from sennit.client.correcting import Correcting
 from sennit.client.evaluating import Evaluating
 from sennit.client.items import Items
 from sennit.client.learning import Learning
+from sennit.client.navigating import Navigating
 from sennit.client.remembering import Remembering
 from sennit.client.serving import Serving
 from sennit.client.upkeep import Upkeep
 
 
 class Sennit(
-    Answering, Browsing, Correcting, Evaluating, Items, Learning, Remembering, Serving, Upkeep
+    Answering,
+    Correcting,
+    Evaluating,
+    Items,
+    Learning,
+    Navigating,
+    Remembering,
+    Serving,
+    Upkeep,
 ):
     """A home of notes, conversations and code, and the search over it.
 

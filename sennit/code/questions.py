@@ -78,6 +78,11 @@ def topic_words(query: str) -> list[str]:
     ]
 
 
+def is_shaped(name: str, query: str) -> bool:
+    """Whether it is written as no word of prose is."""
+    return bool(re.search(r"[_$.]|[a-z\d][A-Z]|[A-Z]{2}[a-z]", name)) or f"`{name}" in query
+
+
 def _symbols(text: str) -> Iterator[str]:
     quoted = {}
     for match in _BACKTICKED.finditer(text):

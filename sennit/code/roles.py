@@ -25,6 +25,11 @@ _LEGACY_FILE = r"%s|^_?(?:compat|legacy|deprecated)\.\w+$"
 # In `com/example/app`, "example" is part of a package's name.
 _PACKAGE_ROOTS = frozenset({"com", "org", "net", "io"})
 
+_CHANGELOG = re.compile(
+    r"/(?:change[-_]?logs?|changes|history|news|release[-_]?notes|releases)(?:[./]|$)",
+    re.IGNORECASE,
+)
+
 _COMMENT = re.compile(
     r'/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|//.*|#(?!\s?(?:include|define)).*'
 )
@@ -49,6 +54,10 @@ def code_role(source_id: str, text: str) -> Role:
     if any_of("legacy_file", _LEGACY_FILE).search(name) or any(map(_LEGACY_FOLDER.fullmatch, own)):
         return "legacy"
     return "reexport" if _only_imports(text) else "source"
+
+
+def is_changelog(source_id: str) -> bool:
+    return bool(_CHANGELOG.search(source_id))
 
 
 def _only_imports(text: str) -> bool:

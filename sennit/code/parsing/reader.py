@@ -1,7 +1,6 @@
 """Reads code with its grammar where there is one, and by its layout where there is none."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sennit.code.language import Language
@@ -14,7 +13,7 @@ from sennit.code.parsing.patterns import match_symbols
 from sennit.code.parsing.syntax import Syntax
 from sennit.code.parsing.uses import find_uses
 from sennit.core.errors import InputError
-from sennit.core.types.sources import Code, Reference, Source, Symbol
+from sennit.core.types.sources import Code, Source, Symbol
 
 
 def read_code(text: str, source_id: str, max_chars: int) -> Source:
@@ -33,8 +32,7 @@ def read_code(text: str, source_id: str, max_chars: int) -> Source:
     code, regions, syntax = _outline(text, lines, language)
     statements = syntax.statement_lines(max_chars // 4) if syntax else set()
     blocks = cut_blocks(lines, regions, statements, max_chars)
-    starts = [block.lines[0] for block in blocks if block.lines]
-    references = _distinct(code.references, lambda line: bisect_right(starts, line))
+    references = tuple(dict.fromkeys(code.references))
     return Source(source_id, "code", blocks, name, code=replace(code, references=references))
 
 
@@ -45,7 +43,7 @@ def guess_code(text: str) -> Code | None:
         return None
     text = text.replace("\r\n", "\n")
     code, _, _ = _outline(text, text.split("\n"), language)
-    return replace(code, references=_distinct(code.references, lambda line: line))
+    return replace(code, references=tuple(dict.fromkeys(code.references)))
 
 
 def _outline(
@@ -82,12 +80,3 @@ def _rescue(syntax: Syntax, lines: Sequence[str], parsed: Sequence[Symbol]) -> l
 
 def _region(symbol: Symbol) -> Region:
     return Region(symbol.lines, tuple(symbol.qualified.split(".")), symbol.kind)
-
-
-def _distinct(
-    references: Sequence[Reference], place: Callable[[int], int]
-) -> tuple[Reference, ...]:
-    firsts: dict[tuple[object, ...], Reference] = {}
-    for use in references:
-        firsts.setdefault((use.scope, use.name, use.kind, use.receiver, place(use.line)), use)
-    return tuple(firsts.values())

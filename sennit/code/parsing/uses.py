@@ -1,5 +1,6 @@
 """A file's imports, and its references to names that a repository might define."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
@@ -36,7 +37,10 @@ def find_uses(
         found.append(imported)
         named = imported.name not in ("", "*")
         name, module = (imported.name, imported.module) if named else (imported.module, "")
-        line = syntax.line(node.start_byte)
+        # One statement may list its names over many lines.
+        listed = named and re.search(rf"\b{re.escape(name)}\b(?![./])", syntax.text(node))
+        below = listed.string.count("\n", 0, listed.start()) if listed else 0
+        line = syntax.line(node.start_byte) + below
         references.append(Reference(name, "imports", line, _scope_name(scope), module))
     references += _Finder(syntax, scopes, statements).references()
     references.sort(key=lambda reference: reference.line)

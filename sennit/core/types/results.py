@@ -47,7 +47,8 @@ class Hit(Plain):
     concept: str | None = None
     """What it is grouped under, when `order` is `concept`."""
     symbol: Symbol | None = None
-    """Of the definitions that begin in it, the one that the query names, else the first."""
+    """Of the definitions that begin in it, the one that the query names, else the first. In a
+    later part of a long definition, that definition."""
     disclosure: Disclosure | None = None
     """How much of this code `context` shows. `text` is always whole."""
     dependency_of: str | None = None

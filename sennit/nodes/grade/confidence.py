@@ -16,6 +16,7 @@ TYPICAL_LIKENESS = 0.45  # Of a keyword match, where there is no vector to say.
 RESOLVED_NAME = 0.9
 """For code that was found by the name in the query. Its other words only say what to do."""
 
+_LOOKUPS = {"find_definition", "find_usage"}
 _RESOLVED = {f"code.{s}" for s in ("definition", "usage", "implementation", "flow", "frame")}
 
 
@@ -47,7 +48,7 @@ def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
         return 0.0
     if plan.period_only and any("period" in candidate.evidence for candidate in ranking):
         return 1.0
-    named = plan.code.symbols or plan.code.frames
+    named = plan.code.symbols or plan.code.frames or _LOOKUPS.intersection(plan.code.intents)
     if named and any(_RESOLVED & candidate.signals.keys() for candidate in ranking[:JUDGED]):
         return max(RESOLVED_NAME, known_relevance(ranking))
     fit, has = calibration_of(plan.space.model if plan.space else ""), grounds(plan, ranking)

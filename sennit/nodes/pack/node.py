@@ -11,8 +11,10 @@ from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.filters import FOREVER, seconds
 from sennit.core.types.results import Hit
 from sennit.models.tokens import TokenCounter
+from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.ranking import arrange_code
 from sennit.nodes.grade.confidence import UNRELATED_BELOW
+from sennit.nodes.pack import lookups
 from sennit.nodes.pack.budget import fit
 from sennit.nodes.pack.dependencies import dependencies_of
 from sennit.nodes.pack.hits import hits_of, with_own_id
@@ -43,6 +45,10 @@ def pack(
     ranked = state["candidates"] if state["steered"] is None else state["steered"]
     outdated = _outdated(catalog, plan, ranked)
     ranked = [candidate for candidate in ranked if candidate.id not in outdated]
+    lookup = Lookup(catalog, graph, plan)
+    if missing := lookups.missing_name(lookup, ranked):
+        problems.append(missing.note)
+        ranked = [] if missing.everywhere else ranked
     top = arrange_code(plan, list(islice(_distinct(ranked), options.k)))
     hits = [hit for c in top for hit in hits_of(plan, c, stores_of(c, answers))][: options.k]
     if options.order == "time":
@@ -50,6 +56,7 @@ def pack(
     elif options.order == "concept":
         hits = _by_concept(state["recalled"].spots if state["recalled"] else (), hits)
     chunks = {candidate.id: candidate.chunk for candidate in top}
+    hits = [lookups.with_symbol(lookup, hit, chunks) for hit in hits]
     if options.neighbors:
         hits = _with_neighbors(catalog, plan, hits, chunks)
     dependencies = []
@@ -59,9 +66,14 @@ def pack(
     except StoreError as error:
         problems.append(f"dependencies were left out: {error}")
     worth = _worth_showing(state, hits)
-    packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks, worth)
+    if answer := lookups.definitions_only(plan, top):
+        packed = fit(catalog, tokens, zone, plan, hits, [], chunks, worth & answer)
+        packed = replace(packed, dependencies=dependencies)
+    else:
+        packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks, worth)
+    problems += lookups.usages_left_out(lookup, packed.hits, packed.context)
     found = bool(hits) and state.get("found", False)
-    if not found and not plan.empty:
+    if not found and not plan.empty and not missing:
         problems.append(NOTHING_FOUND)
     if worth and not packed.context:
         problems.append(f"max_tokens={options.max_tokens} is too small for any passage")

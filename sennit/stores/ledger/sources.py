@@ -1,5 +1,6 @@
 """Sources, as readers made them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -99,6 +100,13 @@ def get(db: Connection, group: str, ids: Iterable[str]) -> dict[str, Source]:
         for part in batches(ids)
         for row in db.execute(query.where(sources.c.id.in_(part)))
     }
+
+
+def code_with(db: Connection, group: str, text: str) -> list[str]:
+    """The ids of the code files that hold this text, and of a few other sources."""
+    body, written = sources.c.body, json.dumps(text, ensure_ascii=False)[1:-1]
+    holds = (body.contains(part, autoescape=True) for part in ('"code":{"language":', written))
+    return list(db.scalars(select(sources.c.id).where(sources.c.group == group, *holds)))
 
 
 def families(db: Connection, keys: Sequence[str]) -> dict[str, list[Source]]:

@@ -191,6 +191,11 @@ ENGLISH = Language(
             r"|what (?:would )?breaks)"
         ),
     },
+    asks_route=r"\b(?:reach(?:es)?|gets? (?:from|to)|ends? up)\b",
+    asks_history=(
+        r"\b(?:change(?:s|d|log)|history|news?|releases?d?|versions?|v?\d+\.\d+|deprecat\w+|added"
+        r"|removed|fixed|introduced|upgrad\w+|when (?:was|were|did))\b"
+    ),
     asks_tests=(
         r"\b(?:tests|tested|specs|(?:unit|integration|a|the|which|what) test|test (?:case|for|that"
         r"|of)|test_\w|pytest|unittest)|_test\b"

@@ -108,10 +108,10 @@ def test_references_know_receivers_and_skip_locals_and_builtins(name):
     assert not noise & {reference.name for reference in references}
 
 
-def test_a_reference_is_kept_once_for_each_block():
+def test_a_reference_is_kept_for_each_line():
     text = "def run():\n" + "    step(1)\n" * 60
     source = read("run.py", text, 300)
-    assert [r.line for r in source.code.references] == [2, *(b.lines[0] for b in source.blocks[1:])]
+    assert [r.line for r in source.code.references] == list(range(2, 62))
 
 
 def test_a_doc_comment_may_stand_a_line_apart():

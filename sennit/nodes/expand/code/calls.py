@@ -65,7 +65,7 @@ class CallGraph:
         """The way from one name to another; else what the first calls; else what leads to it."""
         first, *rest = named
         for start, goals in ((first, rest), (rest[0], [first])) if rest else ():
-            if route := self._route(start, {goal.entity for goal in goals}):
+            if route := self.route(start, {goal.entity for goal in goals}):
                 return route
         if any(callee.label in RUNNABLE for callee in self._callees(first.entity)):
             return self._chain(first, limit)
@@ -86,7 +86,7 @@ class CallGraph:
                 steps.append(Step(callee.id, (*step.path, callee.name)))
         return sorted(steps, key=lambda step: order[step.entity])
 
-    def _route(self, start: Step, goals: set[str]) -> list[Step]:
+    def route(self, start: Step, goals: set[str]) -> list[Step]:
         """The shortest chain of calls from `start` to one of the goals; empty if there is none."""
         routes, seen = [[start]], {start.entity}
         for expanded, route in enumerate(routes):

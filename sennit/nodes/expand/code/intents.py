@@ -12,7 +12,7 @@ from sennit.nodes.expand.code.calls import RUNNABLE, CallGraph, Step
 from sennit.nodes.expand.code.frames import frame_chunks
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.signals import RAISES
-from sennit.nodes.expand.code.subjects import Definition, Subject
+from sennit.nodes.expand.code.subjects import Definition, Subject, runnable_words
 from sennit.text.languages import cue
 
 WHOLE_QUERY = 0.99  # All of it, but for rounding.
@@ -24,6 +24,7 @@ MAX_CHAIN = 8  # Leaves room for other hits in a top ten.
 ORDER_STEP = 0.01
 """Each later step or frame gets this much less, which is how their order reaches `pack`."""
 _ASKS_SOURCE = cue(lambda language: language.asks_source)
+_ASKS_ROUTE = cue(lambda language: language.asks_route)
 _HOLLOW_KINDS = frozenset({"declaration", "interface", "trait"})
 
 
@@ -179,22 +180,38 @@ class Intents:
                 yield from self._definitions(subject, self._weights.in_passing)
 
     def _flow(self) -> Iterator[Pick]:
+        if self.graph is None:
+            return
+        steps = self._route(self.graph) or self._chain(self.graph)
+        found = self.graph.definitions(step.entity for step in steps) if len(steps) > 1 else {}
+        for place, step in enumerate(steps):
+            if chunk := found.get(step.entity):
+                yield Pick("flow", chunk, 1 - ORDER_STEP * place, step.path)
+
+    def _route(self, graph: CallGraph) -> list[Step]:
+        """Plain words are the two ends of a chain if calls do lead from the one to the other."""
+        if not _ASKS_ROUTE().search(self.lookup.plan.text.lower()):
+            return []
+        ends = runnable_words(self.lookup, self.pool)
+        if len(ends) < 2:
+            return []
+        starts = (Step(d.entity, (d.symbol.qualified,)) for d in ends[0][:MAX_RIVALS])
+        routes = (graph.route(start, {goal.entity for goal in ends[-1]}) for start in starts)
+        return next(filter(None, routes), [])
+
+    def _chain(self, graph: CallGraph) -> list[Step]:
         meant = [
             s for s in self.subjects if s.definitions and (s.explicit or s.share >= MAIN_SUBJECT)
         ]
         entries = [self._entry(subject) for subject in meant] or [self._entry(None)]
         named = [Step(d.entity, (d.symbol.qualified,)) for d in entries if d]
-        if self.graph is None or not named:
-            return
+        if not named:
+            return []
         # Any of a later name's definitions may be the one that the flow reaches.
         others = (d for subject in meant[1:] for d in subject.likeliest if d not in entries)
         runnable = (d for d in others if d.symbol.kind.title() in RUNNABLE)
         named += [Step(d.entity, (d.symbol.qualified,)) for d in runnable]
-        steps = self.graph.flow(named, min(MAX_CHAIN, self.lookup.plan.options.k))
-        found = self.graph.definitions(step.entity for step in steps) if len(steps) > 1 else {}
-        for place, step in enumerate(steps):
-            if chunk := found.get(step.entity):
-                yield Pick("flow", chunk, 1 - ORDER_STEP * place, step.path)
+        return graph.flow(named, min(MAX_CHAIN, self.lookup.plan.options.k))
 
     def _entry(self, subject: Subject | None) -> Definition | None:
         """The function that a flow starts at: the subject, its best method, or the best match."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sennit.code.questions import topic_words
+from sennit.code.questions import is_shaped, topic_words
 from sennit.code.roles import code_role
 from sennit.core.config.weights import CodeWeights
 from sennit.core.types.chunks import Candidate, Chunk
@@ -79,8 +79,37 @@ def find_subjects(lookup: Lookup, pool: Sequence[Candidate]) -> list[Subject]:
     return subjects
 
 
+def sole_name(plan: Plan) -> str | None:
+    """The name that is all that the query asks about. Words in other scripts may say more."""
+    topic = topic_words(plan.text)
+    is_all = plan.code.intents or plan.text.rstrip("？ ").isascii()
+    return topic[0] if len(topic) == 1 and is_all and not plan.code.frames else None
+
+
+def is_looked_up(plan: Plan, subject: Subject) -> bool:
+    """The query is a defined name with its capitals, or asks where a name is defined."""
+    asks = "find_definition" in plan.code.intents
+    exact = any(d.symbol.name == subject.name and not d.chunk.record for d in subject.definitions)
+    alone = sole_name(plan) == subject.name
+    return exact and alone and (asks or (not plan.code.intents and not subject.name.islower()))
+
+
+def runnable_words(lookup: Lookup, pool: Sequence[Candidate]) -> list[list[Definition]]:
+    """For each word of the query that is a function's exact name, those functions."""
+    found = (
+        [
+            definition
+            for definition in _definitions(lookup, word, pool)
+            if definition.symbol.name == word.rpartition(".")[2]
+            and definition.symbol.kind in ("function", "method")
+        ]
+        for word in topic_words(lookup.plan.text)[:MAX_SUBJECTS]
+    )
+    return [definitions for definitions in found if definitions]
+
+
 def _is_code(plan: Plan, name: str) -> bool:
-    shaped = re.search(r"[_$.]|[a-z\d][A-Z]|[A-Z]{2}[a-z]", name) or f"`{name}" in plan.text
+    shaped = is_shaped(name, plan.text)
     among_words = name in plan.code.symbols and plan.text.strip(" ?？!") != name
     pointed = not {"find_usage", "refactor"}.isdisjoint(plan.code.intents)
     return bool(shaped or among_words or pointed or plan.options.intent)

@@ -71,7 +71,7 @@ def test_records_get_the_symbol_signals(memory):
 
 def test_a_new_name_can_be_misspelt_at_once(memory, folder):
     memory.index(folder({"a.py": "def parse_line(): ...\n"}, "repo"))
-    assert sources(memory, "parse_haeder") == ["repo/a.py"]
+    assert sources(memory, "parse_haeder") == []
     memory.index(folder({"b.py": PARSE}, "repo"))
     assert sources(memory, "parse_haeder")[0] == "repo/b.py"
 
