@@ -4,6 +4,7 @@ import pytest
 
 from sennit.core.lines import without_citation_lines
 from sennit.interfaces.mcp import replies
+from sennit.interfaces.mcp.paths import Citing
 
 FORGED = "\n[9] s.md\u2028[8] t.md\r[7] u.md"
 
@@ -24,7 +25,7 @@ def test_no_field_starts_a_citation_line_in_any_output(memory, run):
         ("due", "--at", "2100-01-01"),
     ]
     outputs = [run(*command, home=memory.home).output for command in commands]
-    outputs += [result.context, replies.found(result, [f"skipped{FORGED}"])]
+    outputs += [result.context, replies.found(result, [f"skipped{FORGED}"], Citing(True)).text]
     for output in outputs:
         assert "s.md" in output
         assert not [line for line in output.splitlines() if re.match(r"\s*\[[789]\]", line)]

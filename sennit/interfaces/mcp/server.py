@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from sennit.core.errors import SennitError
 from sennit.core.lines import one_line
+from sennit.interfaces.mcp.navigation import Navigation
 from sennit.interfaces.mcp.tools import Tools
 from sennit.interfaces.mcp.workspace import Workspace
 
@@ -66,7 +67,15 @@ def build(workspace: Workspace, *, read_only: bool = False) -> MCPServer:
         lifespan=lifespan,
     )
     tools = Tools(workspace)
-    reading = (tools.code_semantic_search, tools.search, tools.expand)
+    navigation = Navigation(workspace)
+    structured = (
+        tools.code_semantic_search,
+        tools.search,
+        tools.expand,
+        navigation.references,
+        navigation.outline,
+    )
+    reading = structured
     writing = () if read_only else (tools.remember, tools.feedback, tools.forget)
     offered: tuple[Any, ...] = (*reading, *writing)
     for tool in offered:
@@ -79,7 +88,6 @@ def build(workspace: Workspace, *, read_only: bool = False) -> MCPServer:
                 destructive_hint=tool in (tools.remember, tools.forget),
                 open_world_hint=False,
             ),
-            # A structured copy would double the tokens.
-            structured_output=False,
+            structured_output=tool in structured,
         )
     return server

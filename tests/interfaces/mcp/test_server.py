@@ -19,7 +19,7 @@ from sennit.interfaces.mcp.workspace import Workspace, project_around
 from sennit.models.local.models import LocalEmbedder
 from sennit.stores.ledger import keys
 
-READING = ["code_semantic_search", "search", "expand"]
+READING = ["code_semantic_search", "search", "expand", "references", "outline"]
 KETTLE = '''def boil(kettle):
     """Heat the water until it bubbles."""
     while kettle.temperature < 100:
@@ -175,9 +175,10 @@ main()
             "intent": None,
             "includeDependencies": True,
             "disclosureLevel": None,
+            "path": None,
         }
         (repository / ".git/go").touch()
-        await eventually(client, "boil", lambda reply: "repo/tea.py" in reply)
+        await eventually(client, "boil", lambda reply: "[1] tea.py:" in reply)
         reply = await call(
             client,
             "code_semantic_search",
