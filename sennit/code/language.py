@@ -22,6 +22,9 @@ class Grammar:
     parse_import: Callable[[str], Iterable[Import]]
     builtins: Collection[str] = ()
     shapes: Mapping[str, str] = field(default_factory=dict)  # See `parsing/expressions.py`.
+    synonyms: Mapping[str, str] = field(default_factory=dict)  # For `this`, `super` or `UNKNOWN`.
+    constructor: str = ""  # The method of a type that makes a value of it.
+    bodies: tuple[str, ...] = ()  # The nodes that are a definition's body, where no field says so.
     directives: tuple[str, ...] = ()  # How comments start that speak to the compiler.
     has_methods: bool = True
     # Each hides more from the parser and keeps positions. The next is tried if errors abound.
@@ -44,10 +47,14 @@ class Rules:
     is_global: Callable[[str, Symbol], bool] = lambda _, symbol: not is_common_method(symbol.name)
     returned_type: Callable[[Symbol], Path] = type_after_arrow
     is_constructor: Callable[[str], bool] = lambda function: False
+    common_methods: Collection[str] = ()  # Its library's, besides those that all languages have.
     implicit_self: bool = False  # A method can name the members of its type bare.
     implicit_interfaces: bool = False  # A type implements an interface by having its methods.
     open_types: bool = False  # A type's methods can lie in other files than the type.
     open_namespaces: bool = False  # No one file defines a namespace.
+    reopens: bool = False  # Many files define one type, and know it by its qualified name.
+    declares_packages: bool = False  # A file names its package, and imports name packages.
+    sees_outer_packages: bool = False  # `a.b` sees the names of `a`.
     imports_bind_root: bool = False  # `import a.b` binds the module `a`.
     imports_types: bool = False  # An import names a type, and the type names its file.
     imports_packages: bool = False  # An import gives all the files of a package.
@@ -72,6 +79,7 @@ class Language:
     rules: Rules = field(default_factory=Rules)
 
     signs: str = ""  # Typical lines, by which text without a file name is recognised.
+    signs_are_loose: bool = False  # They fit other languages too, so such text is not parsed.
     dialect_signs: str = ""  # What tells it from the first language with the same rules...
     dialect_signs_suffice: bool = False  # ...and even from code with no language's signs.
 

@@ -13,6 +13,9 @@ UNKNOWN = "?"
 LITERAL = '"'
 """A start: a value of one of the language's own types."""
 
+ROOT = "\\"
+"""A start: the top, outside all packages."""
+
 _MAX_TYPE = 200
 _MAX_NESTING = 4
 _TYPE_NOISE = re.compile(
@@ -62,7 +65,7 @@ def is_common_method(name: str) -> bool:
 
 def type_path(annotation: str) -> Path:
     """The type whose methods a value has: `Foo` for `Optional[Foo]`, `&mut Foo` or `Foo<T>`."""
-    text = _TYPE_NOISE.sub("", annotation[:_MAX_TYPE]).replace("::", ".").lstrip(":.")
+    text = re.sub(r"::|\\", ".", _TYPE_NOISE.sub("", annotation[:_MAX_TYPE])).lstrip(":.")
     while wrapper := _WRAPPER.match(text):
         text = text[wrapper.end() :]
     if text.startswith("[") or text.endswith("[]"):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from sennit.code.languages import language_named
-from sennit.code.names import CALL, UNKNOWN, Path, read_path, type_path
+from sennit.code.names import CALL, ROOT, UNKNOWN, Path, read_path, type_path
 from sennit.core.types.sources import Code, Import, Reference, Symbol
 
 
@@ -12,6 +12,7 @@ class Outline:
     def __init__(self, source_id: str, code: Code) -> None:
         self.id = source_id
         self.rules = language_named(code.language).rules
+        self.package = code.package
         self.imports = code.imports
         self.stars = [imported.module for imported in code.imports if imported.name == "*"]
         self.bound: dict[str, list[Import]] = defaultdict(list)
@@ -28,6 +29,24 @@ class Outline:
         for reference in code.references:
             if reference.kind == "inherits":
                 self.bases[reference.scope].append(reference)
+
+    def full_name(self, qualified: str) -> str:
+        return f"{self.package}.{qualified}".lstrip(".")
+
+    def packages_seen(self) -> list[str]:
+        """Those whose names it can use bare, the nearest first."""
+        steps = self.package.split(".")
+        outer = range(len(steps) - 1, -1, -1) if self.rules.sees_outer_packages else ()
+        return [self.package, *(".".join(steps[:end]) for end in outer), *self.stars]
+
+    def spellings(self, path: Path) -> list[str]:
+        """The full names that a path may stand for here, the likeliest first."""
+        if path[0] == ROOT:
+            return [".".join(path[1:])]
+        imported = [(i.module, i.name, *path[1:]) for i in self.bound.get(path[0], ())]
+        seen = [(package, *path) for package in self.packages_seen()]
+        whole = [path] if len(path) > 1 else []
+        return [".".join(filter(None, steps)) for steps in imported or (*seen, *whole)]
 
     def is_free(self, symbol: Symbol) -> bool:
         """Whether it stands at the top of the file, or inside namespaces only."""

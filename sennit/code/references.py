@@ -108,6 +108,8 @@ class Resolver:
             path = path[1:]
         else:
             place = self._lookup(file, scope, path[0], leads_on=len(path) > 1)
+            if place is None and (file.rules.declares_packages or file.rules.reopens):
+                place, path = self._spelt_out(file, path)
         for index, step in enumerate(path[1:], 1):
             if place is None:
                 return None, False
@@ -115,9 +117,28 @@ class Resolver:
             if following is None and (step == CALL or index < len(path) - 1):
                 return None, self._is_untyped(place, step)
             if following is None:
-                return None, place.kind == "variable" and self._is_untyped(place, CALL)
+                # Where a call needs no brackets, a method's name stands for its result.
+                is_value = place.kind in FUNCTION_KINDS and file.rules.reopens
+                return None, (is_value or place.kind == "variable") and self._is_untyped(
+                    place, CALL
+                )
             place = following
         return place, False
+
+    def _spelt_out(self, file: Outline, path: Path) -> tuple[_Place | None, Path]:
+        """A path that starts with packages: the first definition on it, and the path from there."""
+        for end in range(2, len(path) + 1):
+            if place := self._by_full_name(file, file.spellings(path[:end])):
+                return place, path[end - 1 :]
+        return None, path
+
+    def _by_full_name(self, asking: Outline, names: Sequence[str]) -> _Place | None:
+        defined = {name.rpartition(".")[2] for name in names}
+        places = [place for name in sorted(defined) for place in self._defined(asking, name)]
+        for name in names:
+            if same := [place for place in places if place.file.full_name(place.qualified) == name]:
+                return _main_part(same)
+        return None
 
     def _is_untyped(self, place: _Place, step: str) -> bool:
         if step == CALL and place.symbol:
@@ -131,7 +152,17 @@ class Resolver:
             # A constructor has the name of its type, which is the one meant.
             if prefix.rpartition(".")[2] == name:
                 continue
+            # So has a property such as `Color Color`.
+            if (
+                place.symbol
+                and place.kind == "property"
+                and file.value_type(place.symbol) == (name,)
+            ):
+                continue
             is_member = _Place(file, prefix).kind not in (*FUNCTION_KINDS, "namespace", "variable")
+            is_member = is_member or (
+                file.rules.reopens and _Place(file, prefix).kind == "namespace"
+            )
             if place.symbol and (implicit or not (is_member and prefix != scope)):
                 if implicit or place.kind != "method":
                     return place
@@ -168,6 +199,11 @@ class Resolver:
         module, name = imported.module, imported.name
         if name in ("", "*"):
             return self._module(file, module)
+        if file.rules.declares_packages:
+            found = self._by_full_name(file, [f"{module}.{name}".lstrip(".")])
+            # An extension is imported without the type that it extends.
+            inside = [p for p in self._defined(file, name) if p.file.package == module]
+            return found or self._choose(file, inside)
         if file.rules.imports_types:
             outer = module.rpartition(".")[2]
             whole = self._module(file, f"{module}.{name}") or self._module(file, module)
@@ -187,6 +223,8 @@ class Resolver:
         return _Place(file, name) if name else None
 
     def _starred(self, file: Outline, name: str) -> _Place | None:
+        if file.rules.declares_packages:
+            return self._by_full_name(file, file.spellings((name,)))
         places = (self._imported(file, Import(module, name)) for module in file.stars)
         return next(filter(None, places), None)
 
@@ -240,7 +278,7 @@ class Resolver:
         own = _Place(file, f"{owner.qualified}.{name}")
         if own.symbol and own.kind != "declaration":
             return own
-        if owner.kind in ("variable", "constant", "type"):
+        if owner.kind in ("variable", "constant", "type", "property"):
             of_type = self._result(owner) if owner.kind != "type" else None
             if of_type:
                 return self._member(of_type, name)
@@ -251,7 +289,16 @@ class Resolver:
         ending = f".{owner.qualified.rpartition('.')[2]}.{name}"
         if owner.file.rules.package_of:
             return self._in_package(owner.file, ending[1:])
+        if owner.file.rules.reopens or (owner.file.rules.declares_packages and owner.symbol):
+            part = self._by_full_name(
+                owner.file, [owner.file.full_name(f"{owner.qualified}.{name}")]
+            )
+            if part or owner.file.rules.reopens:
+                return part
         places = [p for p in self._defined(owner.file, name) if f".{p.qualified}".endswith(ending)]
+        if owner.file.rules.declares_packages:
+            # Only extensions: the others are members of a namesake.
+            places = [p for p in places if p.qualified.rpartition(".")[0] not in p.file.symbols]
         return self._choose(owner.file, places)
 
     def _inherited(self, owner: _Place, name: str) -> _Place | None:
@@ -263,12 +310,17 @@ class Resolver:
             )
             if declared and declared.symbol and (found := self._member(declared, name)):
                 return found
+        promised = None
         for reference in file.bases.get(owner.qualified, ()):
             path = (*read_path(reference.receiver), reference.name)
             base, _ = self._follow(file, outside, path)
+            if base is None and file.rules.reopens:
+                base, _ = self._follow(file, owner.qualified, path)  # A mixin that it holds itself.
             if base and (found := self._member(base, name)):
-                return found
-        return None
+                if base.kind != "interface":
+                    return found
+                promised = promised or found  # A later mixin may hold its body.
+        return promised
 
     def _result(self, place: _Place) -> _Place | None:
         """The type of a variable, or of what a call returns."""
@@ -279,7 +331,7 @@ class Resolver:
             return place
         path = place.file.value_type(place.symbol)
         owner = place.qualified.rpartition(".")[0]
-        if path[-1] in ("Self", "this"):
+        if path[-1] in ("Self", "this", "self", "static"):
             return _Place(place.file, owner) if owner else None
         if self._depth >= _MAX_DEPTH:
             return None
@@ -291,7 +343,7 @@ class Resolver:
         return found if found and found.kind in (*TYPE_KINDS, "type") else None
 
     def _only_method(self, file: Outline, name: str) -> _Place | None:
-        if is_common_method(name):
+        if is_common_method(name) or name in file.rules.common_methods:
             return None
         places = [p for p in self._defined(file, name) if p.kind in ("method", "declaration")]
         return self._choose(file, places, by_include=False)
@@ -321,6 +373,17 @@ class Resolver:
             included = {self._find(asking, i.module) for i in asking.imports}
             places = [place for place in places if place.file.id in included]
         return places[0] if len(places) == 1 else None
+
+
+def _main_part(parts: Sequence[_Place]) -> _Place:
+    """Of the files that define one name, the one that is named after it, else the first."""
+    name = parts[0].qualified.rpartition(".")[2].lower()
+    named = (
+        p
+        for p in parts
+        if name == p.file.id.rpartition("/")[2].partition(".")[0].lower().replace("_", "")
+    )
+    return next(named, parts[0])
 
 
 def _prefixes(qualified: str) -> Iterator[str]:

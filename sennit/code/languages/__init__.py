@@ -8,11 +8,15 @@ from sennit.code.language import Language
 from sennit.code.languages import (
     c,
     cpp,
+    csharp,
     go,
     java,
     javascript,
+    kotlin,
+    php,
     plain,
     python,
+    ruby,
     rust,
     swift,
     typescript,
@@ -30,6 +34,10 @@ _REGISTERED = (
     typescript.TYPESCRIPT,
     typescript.TSX,
     swift.SWIFT,
+    csharp.CSHARP,
+    kotlin.KOTLIN,
+    ruby.RUBY,
+    php.PHP,
     *plain.PLAIN,
 )
 LANGUAGES = {language.name: language for language in _REGISTERED}

@@ -3,34 +3,6 @@
 from sennit.code.language import Language
 
 PLAIN = (
-    Language(
-        "csharp",
-        ".cs",
-        signs=r"using [A-Z][\w.]*;|namespace [A-Z]\w*\.[\w.]+|.*\{ get;"
-        r"|(?:public|private|protected|internal) (?:\w+ )*[\w<>\[\]?]+ [A-Z]\w*\(",
-        test_file=r"^Test[A-Z]\w*\.cs$",
-        import_code=r"using [\w.]++;",
-        frame_ending="cs",
-    ),
-    Language(
-        "kotlin",
-        ".kt .kts",
-        signs=r"(?:\w+ )*fun [\w<]|(?:private )?val \w+|package \w+\.[\w.]+$|data class ",
-        test_file=r"^Test[A-Z]\w*\.kt$",
-        frame_ending="kt",
-    ),
-    Language(
-        "ruby",
-        ".rb .rake .gemspec gemfile rakefile podfile vagrantfile",
-        signs=r"require(?:_relative)? ['\"]|def [\w.?!]+(?:\(.*\))?$|end$|.* do(?: \|.*\|)?$",
-        frame_ending="rb",
-    ),
-    Language(
-        "php",
-        ".php",
-        signs=r"<\?php|(?:\w+ )*function \w+\(.*\$|\$\w+(?:->\w+)? = ",
-        frame_ending="php",
-    ),
     Language("shell", ".sh .bash .zsh .fish", signs=r"#!/.*sh$|fi$|done$|esac$|echo |if \["),
     Language("assembly", ".asm .s"),
     Language("batch", ".bat .cmd"),

@@ -96,7 +96,7 @@ def _name(syntax: Syntax, match: Match, kind: str) -> Path:
     if path[0] in (UNKNOWN, LITERAL) or CALL in path:
         if node.child_count and kind not in ("suite", "extension"):
             return ()
-        path = (syntax.text(node).strip("\"'"),)
+        path = (syntax.text(node).removeprefix(":").strip("\"'"),)
     if "owner" in match:
         path = expression_path(match["owner"][0], syntax) + path
     if len(path) > 1 and path[-1] == "exports":
@@ -145,6 +145,8 @@ def _define(
     body = found.inner.child_by_field_name("body")
     if found.inner.type == "computed_property":
         body = found.inner
+    if not body and syntax.grammar.bodies:
+        body = next((c for c in found.inner.children if c.type in syntax.grammar.bodies), None)
     signature = _signature(syntax, leaders, found, body)
     if kind == "variable" and name.isupper():
         kind = "constant"

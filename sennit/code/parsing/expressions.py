@@ -4,13 +4,14 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from sennit.code.names import CALL, LITERAL, UNKNOWN, Path
+from sennit.code.names import CALL, LITERAL, ROOT, UNKNOWN, Path
 from sennit.code.parsing.syntax import Syntax
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAX_DEPTH = 10
+_WHOLE = ("", "name", "literal", "backslashed")
 
 # Node types as grammars usually name them, by how they are read. `Grammar.shapes` adds others.
 _MEMBERS = re.compile(
@@ -43,19 +44,24 @@ def expression_path(node: "Node | None", syntax: Syntax, depth: int = 0) -> Path
         return (UNKNOWN,)
     shape = _shape(node, syntax)
     if shape == "name":
-        return (syntax.text(node),)
+        name = syntax.text(node)
+        return (syntax.grammar.synonyms.get(name, name),)
+    if shape == "backslashed":
+        return tuple(step or ROOT for step in syntax.text(node).split("\\"))
     if shape in ("", "literal") or not node.named_child_count:
         return (LITERAL,) if shape == "literal" else (UNKNOWN,)
     steps: Path = ()
     for part in _parts(node, shape):
         path = expression_path(part, syntax, depth + 1)
         steps = path if path[0] == UNKNOWN else steps + path
+    if shape == "invocation" and len(steps) > 1 and steps[-1] == syntax.grammar.constructor:
+        steps = steps[:-1]
     return (*steps, CALL) if shape in ("call", "new", "invocation") else steps or (UNKNOWN,)
 
 
 def name_position(node: "Node", syntax: Syntax) -> int:
     """Where the last name of a path ends: before arguments, and in a chain, lines further down."""
-    while (shape := _shape(node, syntax)) not in ("", "name", "literal") and node.named_child_count:
+    while (shape := _shape(node, syntax)) not in _WHOLE and node.named_child_count:
         parts = _parts(node, shape)
         if not parts or parts[-1] is None:
             break
@@ -70,9 +76,12 @@ def _parts(node: "Node", shape: str) -> list["Node | None"]:
     if shape == "new":
         return [field("constructor") or field("type") or field("name")]
     if shape == "invocation":
-        return [part for part in (field("object"), field("name")) if part]
+        owner = field("object") or field("receiver") or field("scope")
+        return [part for part in (owner, field("name") or field("method")) if part]
+    if shape in ("access", "untyped"):
+        return [node.child(0) if shape == "access" else None, field("name")]
     if shape == "dotted_type":
-        return [part for part in node.named_children if part.type == "type_identifier"]
+        return [part for part in node.named_children if part.type.endswith("identifier")]
     count = node.named_child_count
     if shape == "declarator":
         return [field("declarator") or node.named_child(count - 1)]

@@ -42,6 +42,8 @@ def guess_code(text: str) -> Code | None:
     if language is None:
         return None
     text = text.replace("\r\n", "\n")
+    if language.signs_are_loose:
+        language = replace(language, grammar=None)
     code, _, _ = _outline(text, text.split("\n"), language)
     return replace(code, references=tuple(dict.fromkeys(code.references)))
 
@@ -59,7 +61,9 @@ def _outline(
     rescued = _rescue(syntax, lines, parsed)
     symbols = sorted([*parsed, *rescued], key=lambda symbol: (symbol.lines[0], -symbol.lines[1]))
     regions = [Region(d.symbol.lines, d.headings, d.symbol.kind) for d in definitions]
-    code = Code(language.name, tuple(symbols), tuple(references), tuple(imports))
+    declared = min(syntax.nodes["package"], key=lambda node: node.start_byte, default=None)
+    package = syntax.text(declared).replace("\\", ".").replace("`", "") if declared else ""
+    code = Code(language.name, tuple(symbols), tuple(references), tuple(imports), package)
     return code, [*regions, *map(_region, rescued)], syntax
 
 

@@ -22,6 +22,7 @@ _MAX_QUERY_DEPTH = 120
 _SERIOUS_DAMAGE = 0.1
 _SEQUENCE = re.compile(
     r"\w*(?:block|body|declaration_list|statement_list|_case)|module|program|source_file|statements"
+    r"|body_statement|compilation_unit"
     r"|translation_unit|compound_statement|case_statement|preproc_(?:if|ifdef|else)|object(?:_type)?"
     r"|dictionary|list|array|literal_value|initializer_list|enumerator_list|enum_variant_list"
 )

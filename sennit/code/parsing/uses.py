@@ -74,7 +74,7 @@ class _Finder:
         self._names = {name.encode() for name in scopes.names}
         self._import_lines = {
             line
-            for node in imports
+            for node in (*imports, *syntax.nodes["package"])
             if node.type != "call_expression"
             for line in range(syntax.line(node.start_byte), syntax.last_line(node) + 1)
         }
@@ -125,7 +125,7 @@ class _Finder:
         # Of `a.b.c`, the start is worth its own reference only as a type or a constant.
         if kind == "uses" and is_head and not name.lstrip("_")[:1].isupper():
             return
-        if not name.replace("$", "_").lstrip("#").isidentifier() or name in _KEYWORDS:
+        if not name.replace("$", "_").lstrip("#").rstrip("?!").isidentifier() or name in _KEYWORDS:
             return
         scope = self._scopes.at(node.start_byte)
         receiver = self._receiver(path, kind, scope)

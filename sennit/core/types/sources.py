@@ -80,6 +80,8 @@ class Code:
     symbols: tuple[Symbol, ...] = ()
     references: tuple[Reference, ...] = ()
     imports: tuple[Import, ...] = ()
+    package: str = ""
+    """The namespace that the file declares, with dots."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -65,7 +65,7 @@ class Codebase:
         short = name.rpartition(".")[2]
         found = [d for d in self.defined_in(self.defining(short)) if d.symbol.name == short]
         owned = [d for d in found if f".{d.symbol.qualified}".endswith(f".{name}")]
-        found = owned or [d for d in found if _is_in_module(d, name)]
+        found = owned or [d for d in found if self._is_in_module(d, name)]
         return sorted(found, key=lambda d: (_is_aside(d.source), d.symbol.qualified != name))
 
     def sites(self, name: str) -> list[Site]:
@@ -119,6 +119,12 @@ class Codebase:
 
         return sorted(found, key=rank)
 
+    def _is_in_module(self, defined: Defined, name: str) -> bool:
+        module = name.removesuffix(f".{defined.symbol.qualified}")
+        packages = (file.code.package for file in self.files([defined.source]) if file.code)
+        steps = re.split(r"[/.]", "/".join([defined.source, *packages]))
+        return set(module.split(".")) <= set(steps)
+
     def defined_in(self, ids: Iterable[str]) -> Iterator[Defined]:
         for file in self.files(ids):
             for symbol in file.code.symbols if file.code else ():
@@ -160,11 +166,6 @@ def numbered_lines(file: Source) -> dict[int, str]:
 
 def _is_aside(source: str) -> bool:
     return code_role(source, "") != "source"
-
-
-def _is_in_module(defined: Defined, name: str) -> bool:
-    module = name.removesuffix(f".{defined.symbol.qualified}")
-    return set(module.split(".")) <= set(re.split(r"[/.]", defined.source))
 
 
 def _sites_in(

@@ -153,3 +153,52 @@ def checkout(basket):
         "Tests/LevyTests.swift": "func checkDoubling() -> Int {\n    return applyTax(1)\n}\n",
     },
 }
+
+
+SHOPS |= {
+    "csharp": {
+        "Orders.cs": "namespace Shop;\n\nclass Orders {\n  static int checkout(int n) {\n"
+        "    var total = Pricing.sumBasket(n);\n    Mail.sendReceipt(total);\n"
+        "    return total;\n  }\n}\n",
+        "Pricing.cs": "namespace Shop;\n\nclass Pricing {\n"
+        "  static int sumBasket(int n) => Levy.applyTax(n);\n}\n",
+        "Levy.cs": "namespace Shop;\n\nclass Levy {\n  static int applyTax(int n) => n * 2;\n}\n",
+        "Mail.cs": "namespace Shop;\n\nclass Mail {\n  static void sendReceipt(int total) {}\n}\n",
+        "Base.cs": "namespace Shop;\n\ninterface PaymentGateway {\n  int Charge(int n);\n}\n",
+        "Card.cs": "namespace Shop;\n\nclass CardGateway : PaymentGateway {\n"
+        "  public int Charge(int n) => n;\n}\n",
+        "LevyTests.cs": "namespace Shop.Tests;\n\nclass Checks {\n"
+        "  int checkDoubling() => Levy.applyTax(1);\n}\n",
+    },
+    "kotlin": {
+        "Orders.kt": "package shop\n\nfun checkout(n: Int): Int {\n  val total = sumBasket(n)\n"
+        "  sendReceipt(total)\n  return total\n}\n",
+        "Pricing.kt": "package shop\n\nfun sumBasket(n: Int) = applyTax(n)\n",
+        "Levy.kt": "package shop\n\nfun applyTax(amount: Int) = amount * 2\n",
+        "Mail.kt": "package shop\n\nfun sendReceipt(total: Int) = println(total)\n",
+        "Base.kt": "package shop\n\ninterface PaymentGateway {\n  fun charge(n: Int): Int\n}\n",
+        "Card.kt": "package shop\n\nclass CardGateway : PaymentGateway {\n"
+        "  override fun charge(n: Int) = n\n}\n",
+        "LevyTest.kt": "package shop\n\nfun checkDoubling() = applyTax(1)\n",
+    },
+    "php": {
+        "orders.php": "<?php\nfunction checkout($n) {\n  $total = sumBasket($n);\n"
+        "  sendReceipt($total);\n  return $total;\n}\n",
+        "pricing.php": "<?php\nfunction sumBasket($n) {\n  return applyTax($n);\n}\n",
+        "levy.php": "<?php\nfunction applyTax($amount) {\n  return $amount * 2;\n}\n",
+        "mail.php": "<?php\nfunction sendReceipt($total) {\n  echo $total;\n}\n",
+        "base.php": "<?php\ninterface PaymentGateway {\n  function charge($n);\n}\n",
+        "card.php": "<?php\nclass CardGateway implements PaymentGateway {\n"
+        "  function charge($n) { return $n; }\n}\n",
+        "tests/levy.php": "<?php\nfunction checkDoubling() {\n  return applyTax(1);\n}\n",
+    },
+    "ruby": {
+        "orders.rb": "def checkout(n)\n  total = sumBasket(n)\n  sendReceipt total\n  total\nend\n",
+        "pricing.rb": "def sumBasket(n)\n  applyTax(n)\nend\n",
+        "levy.rb": "def applyTax(amount)\n  amount * 2\nend\n",
+        "mail.rb": "def sendReceipt(total)\n  puts total\nend\n",
+        "base.rb": "class PaymentGateway\n  def charge(n)\n    0\n  end\nend\n",
+        "card.rb": "class CardGateway < PaymentGateway\n  def charge(n)\n    n\n  end\nend\n",
+        "test/levy_test.rb": "def checkDoubling\n  applyTax(1)\nend\n",
+    },
+}
