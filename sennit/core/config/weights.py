@@ -24,6 +24,8 @@ class CodeWeights(Frozen):
     """Much of the repository uses what it defines."""
     raises: NonNegativeFloat = 0.4
     """It raises the error that is being debugged."""
+    recent: NonNegativeFloat = 3.0
+    """Its file changed lately, and the query asks what did."""
     slight: NonNegativeFloat = 0.15
     """Taken off for a declaration, or for a chunk too short to explain anything."""
     aside: NonNegativeFloat = 0.6

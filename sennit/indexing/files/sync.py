@@ -1,13 +1,14 @@
 """Bringing the ledger in line with files and folders."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Connection
 
+from sennit.code.languages import is_code
 from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, SennitError
 from sennit.core.types.reports import IndexReport, Skipped
@@ -15,6 +16,7 @@ from sennit.core.types.sources import Source
 from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
 from sennit.indexing.files import forgotten
+from sennit.indexing.files.commit_dates import CommitDates
 from sennit.indexing.files.contents import contents
 from sennit.indexing.files.recordings import can_transcribe, is_recording, method, transcripts_for
 from sennit.indexing.files.reviews import log_reviews
@@ -56,13 +58,14 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
             for root in roots:
                 files.put_root(db, root)
             tombstones.put_files(db, group, found.returned)
-    for number, batch in enumerate(batches(changed, FILES_PER_COMMIT)):
-        run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
-        readings = list(_read(run, group, batch, found.moves))
-        with run.ledger.write() as db:
-            _commit(db, group, readings, found.moves, run.report)
-        if run.stop.is_set():
-            return
+    with closing(CommitDates()) as commits:
+        for number, batch in enumerate(batches(changed, FILES_PER_COMMIT)):
+            run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
+            readings = list(_read(run, group, batch, found.moves, commits))
+            with run.ledger.write() as db:
+                _commit(db, group, readings, found.moves, run.report)
+            if run.stop.is_set():
+                return
     if gone:
         with run.ledger.write() as db:
             left = sources.from_origins(db, (file.origin for file in gone))
@@ -107,7 +110,7 @@ def _count_unchanged(
 
 
 def _read(
-    run: Run, group: str, batch: Sequence[Seen], moves: Mapping[str, File]
+    run: Run, group: str, batch: Sequence[Seen], moves: Mapping[str, File], commits: CommitDates
 ) -> Iterator[_Reading]:
     options = read_options(run.settings)
     opened: list[tuple[Seen, datetime]] = []
@@ -126,7 +129,9 @@ def _read(
                 continue
             # It may have changed since the survey.
             file = replace(seen.file, hash=fingerprint(data, seen.path, run.settings))
-            opened.append((replace(seen, file=file), datetime.fromtimestamp(modified, UTC)))
+            committed = commits.of(seen.path, data) if is_code(file.id) else None
+            saved = datetime.fromtimestamp(modified, UTC)
+            opened.append((replace(seen, file=file), committed or saved))
             yield ReadJob(data, file.id, options, file.named)
 
     for index, outcome in enumerate(run.workers.read(jobs())):

@@ -146,6 +146,7 @@ CHINESE = Language(
         "refactor": "重构|重命名|改名|(?:修改|删除|改动).{0,40}影响",
     },
     asks_route="到达|调用到|走到",
+    asks_recent="最近.{0,20}(?:改了|改动|修改了|变更)",
     asks_history="变更|改动|更新|历史|版本|发布|弃用|新增|修复|升级",
     asks_tests="测试|单测",
     asks_examples="示例|例子|样例|范例|用法",

@@ -192,6 +192,11 @@ ENGLISH = Language(
         ),
     },
     asks_route=r"\b(?:reach(?:es)?|gets? (?:from|to)|ends? up)\b",
+    asks_recent=(
+        r"\b(?:changed|modified|edited|touched)\b.{0,60}\b(?:recently|lately)\b"
+        r"|\bwhat\b.{0,20}\brecently (?:changed|modified|edited)\b"
+        r"|\b(?:recent|latest|newest) (?:changes|edits) (?:to|in|of)\b"
+    ),
     asks_history=(
         r"\b(?:change(?:s|d|log)|history|news?|releases?d?|versions?|v?\d+\.\d+|deprecat\w+|added"
         r"|removed|fixed|introduced|upgrad\w+|when (?:was|were|did))\b"

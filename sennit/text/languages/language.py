@@ -104,6 +104,7 @@ class Language:
     # Questions about code. Every gap in a pattern is bounded, which keeps matching linear.
     code_intents: Mapping[str, str] = field(default_factory=dict)
     asks_route: str = ""
+    asks_recent: str = ""
     asks_history: str = ""
     asks_tests: str = ""
     asks_examples: str = ""

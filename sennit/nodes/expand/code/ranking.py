@@ -119,6 +119,7 @@ def _weighed(
             "file": signals.file(plan, pool),
             "folder": signals.folder(plan, pool),
             "raises": signals.raises(plan, pool),
+            "recent": signals.recent(plan, pool),
             "asked": signals.asked(plan, pool),
         },
     )

@@ -27,6 +27,7 @@ _ENTRY_FILE = any_of("entry_file")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
 _ASKS_LEGACY = cue(lambda language: language.asks_legacy)
 _ASKS_EXPORTS = cue(lambda language: language.asks_exports)
+_ASKS_RECENT = cue(lambda language: language.asks_recent)
 _VERSION = re.compile(r"(.*?/)v(\d+)/")
 
 
@@ -152,6 +153,16 @@ def raises(plan: Plan, pool: Sequence[Candidate]) -> Signal:
     if "debug_error" not in plan.code.intents:
         return {}
     return {c.id: coverage(plan.rarity, c.chunk) for c in pool if RAISES.search(c.chunk.text)}
+
+
+def recent(plan: Plan, pool: Sequence[Candidate]) -> Signal:
+    """By the order of the files' dates, and in proportion to how well each chunk matches."""
+    dates = {c.id: c.chunk.time for c in pool if c.chunk.time and not c.chunk.record}
+    if not dates or not _ASKS_RECENT().search(plan.text.lower()):
+        return {}
+    places = {date: place for place, date in enumerate(sorted(set(dates.values()))[::-1], 1)}
+    top = max(candidate.score for candidate in pool) or 1.0
+    return {c.id: max(c.score, 0.0) / top / places[dates[c.id]] for c in pool if c.id in dates}
 
 
 def slight(pool: Sequence[Candidate]) -> Signal:
