@@ -51,7 +51,7 @@ class Home:
         # Only a ledger that was lost leaves a graph behind. An empty one must not hide that.
         self.ledger = Ledger(path, url, create=bool(url) or not (path / GRAPH_FOLDER).exists())
         self.knowledge = KnowledgeStore(_graph_backend(path, settings), self.zone)
-        self.behavior = BehaviorStore(self.ledger)
+        self.behavior = BehaviorStore(self.ledger, settings.study)
         self.meter = LedgerMeter(self.ledger, settings.spending_cap)
         self.tokens = TokenCounter(settings.tokenizer)
         self.results: Cache[bytes] = Cache(CACHED_RESULTS)

@@ -9,6 +9,8 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import Any, cast, get_args
 
+from sqlalchemy import Connection
+
 from sennit.client.base import Base, threaded
 from sennit.client.browsing import page_of
 from sennit.core.errors import InputError, ModelError
@@ -22,7 +24,8 @@ from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.questions import Embedding, judged_query
 from sennit.stores.behavior.review_log import read_reviews
 from sennit.stores.behavior.schedule import Schedule
-from sennit.stores.behavior.subjects import attached, passages_of
+from sennit.stores.behavior.standing import why
+from sennit.stores.behavior.subjects import attached, passages_of, title_of
 from sennit.stores.ledger import vectors
 from sennit.text.times import parse_time
 
@@ -69,11 +72,13 @@ class Learning(Base):
         rating: Rating | int,
         *,
         at: Moment | None = None,
+        note: str | None = None,
         group: str | None = None,
     ) -> Card:
-        """Rate how well a source or a concept was recalled: again, hard, good or easy (1 to 4)."""
+        """Rate how well a source, card or concept was recalled: again, hard, good or easy (1 to 4).
+        A `note` says what went wrong."""
         home, chosen = self._home, self._group(group)
-        given = {"kind": "reviewed", "source": source, "rating": rating, "time": at}
+        given = {"kind": "reviewed", "source": source, "rating": rating, "time": at, "note": note}
         [event] = self._append(chosen, [read_event(given, chosen, home.zone)])
         with home.behavior.history(chosen) as history:
             subject = history.subject_of(event)
@@ -97,9 +102,9 @@ class Learning(Base):
         self._home.refresh()
         for name in dict.fromkeys(self._groups(group)):
             with self._home.behavior.history(name) as history:
-                cards += self._cards(
-                    history, _weakest_due(history, now, limit, self._home.withheld), now
-                )
+                with self._home.ledger.read() as db:
+                    due = _weakest_due(db, history, now, limit, self._home.withheld)
+                cards += self._cards(history, due, now)
         return nsmallest(limit, cards, key=lambda c: (c.retrievability, c.stability, c.name))
 
     def events(
@@ -168,11 +173,16 @@ class Learning(Base):
         self._home.refresh()
         admits = Scope((history.group,), withheld=self._home.withheld).admits
         passages = {subject: list(filter(admits, held)) for subject, held in passages.items()}
+        now = now.astimezone(self._home.zone)
         return [_card(history, s, schedule, passages[s], now) for s, schedule in schedules.items()]
 
 
 def _weakest_due(
-    history: History, now: datetime, limit: int, withheld: Container[tuple[str, str]]
+    db: Connection,
+    history: History,
+    now: datetime,
+    limit: int,
+    withheld: Container[tuple[str, str]],
 ) -> dict[Subject, Schedule]:
     due = [
         (subject, schedule)
@@ -181,6 +191,9 @@ def _weakest_due(
         and (schedule := history.schedule(subject, now))
         and schedule.card.due <= now
     ]
+    # A card that was taken out of its file would be due for ever.
+    held = passages_of(db, history, [subject for subject, _ in due if subject.card])
+    due = [pair for pair in due if held.get(pair[0], True)]
     return dict(
         nsmallest(limit, due, key=lambda s: (s[1].retrievability(now), s[1].card.stability))
     )
@@ -190,12 +203,12 @@ def _card(
     history: History, subject: Subject, schedule: Schedule, passages: Sequence[Chunk], now: datetime
 ) -> Card:
     card, name = schedule.card, history.name(subject)
-    title = passages[0].title if passages else ""
+    title = title_of(history, subject, passages)
     return Card(
         name=name,
         group=history.group,
-        source=name if subject.is_source else None,
-        concept=(title or None) if subject.is_source else name,
+        source=subject.key if subject.is_source else None,
+        concept=None if subject.is_source and title == name else title,
         state=cast("Any", card.state.name.lower()),
         step=card.step,
         stability=card.stability or 0.0,
@@ -205,4 +218,5 @@ def _card(
         last_review=schedule.last_review,
         reviews=schedule.reviews,
         passages=tuple(map(whole_hit, passages[:PASSAGES_PER_CARD])),
+        study=why(history, subject, now),
     )

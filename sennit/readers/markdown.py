@@ -1,6 +1,7 @@
 """Markdown as Obsidian and Foam write it."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -11,6 +12,7 @@ from markdown_it.token import Token
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
+from sennit.readers.flashcards import Flashcard, find_flashcards, is_deck, note_schedule
 from sennit.readers.shared import links
 from sennit.readers.shared.cells import plain_row
 from sennit.readers.shared.decoding import split_lines
@@ -63,7 +65,49 @@ def read_markdown(text: str, source_id: str, options: ReadOptions) -> Source:
         body = without_drawing(body)
     blocks = markdown_blocks(body, options.max_chars, Outline())
     source = document(source_id, blocks, options.zone, leading_title(blocks))
-    return with_properties(source, properties, end, options.zone) if properties else source
+    if properties:
+        source = with_properties(source, properties, end, options.zone)
+    if mark := note_schedule(properties, options.zone):
+        source = replace(source, marks=(mark,))
+    return _with_flashcards(source, body, options) if is_deck(source.tags, body) else source
+
+
+def _with_flashcards(source: Source, body: str, options: ReadOptions) -> Source:
+    """A card's lines become one block, whatever Markdown makes of them."""
+    text, tokens = without_comments(body), _Tokens()
+    _parser().block.parse(text, _parser(), {}, tokens)
+    shown, prose = _views(split_lines(text), tokens)
+    if not (found := find_flashcards(split_lines(body), prose, options.zone)):
+        return source
+    rest = list(shown)
+    for flashcard in found:
+        rest[flashcard.start : flashcard.end] = [""] * (flashcard.end - flashcard.start)
+    blocks = markdown_blocks("\n".join(rest), options.max_chars, Outline())
+    headings = [block for block in blocks if block.kind == "heading"]
+    for flashcard in found:
+        above = bisect(headings, flashcard.start, key=_first_line)
+        blocks += _card_blocks(
+            flashcard, shown, prose, headings[above - 1].headings if above else ()
+        )
+    properties = (block for block in source.blocks if block.kind == "properties")
+    return replace(
+        source,
+        blocks=(*properties, *sorted(blocks, key=_first_line)),
+        cards=tuple(flashcard.card for flashcard in found),
+        marks=(*source.marks, *(flashcard.mark for flashcard in found if flashcard.mark)),
+    )
+
+
+def _card_blocks(
+    flashcard: Flashcard, shown: list[str], prose: list[str], headings: tuple[str, ...]
+) -> list[Block]:
+    own = slice(flashcard.start, flashcard.end)
+    blocks = _blocks("paragraph", shown[own], prose[own], flashcard.start, headings)
+    return [replace(block, card=flashcard.card.id) for block in blocks]
+
+
+def _first_line(block: Block) -> int:
+    return block.lines[0] if block.lines else 0
 
 
 def leading_title(blocks: list[Block]) -> str | None:

@@ -18,7 +18,6 @@ def test_cards_groups_and_edges():
     ]
     source = read("map.canvas", {"nodes": nodes, "edges": edges})
     assert [(b.text, b.headings, b.links) for b in source.blocks] == [
-        ("iOS", ("iOS",), ()),
         ("**Signing**", ("iOS",), ()),
         ("See [[Keys]]", ("iOS",), ("Keys",)),
         ("[[Fastlane]]", (), ("tools/Fastlane",)),

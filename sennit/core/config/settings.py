@@ -1,5 +1,6 @@
 """What can be set for a home."""
 
+import re
 from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any, Literal, Self
@@ -18,6 +19,8 @@ from sennit.core.config.layers import merged, validated
 from sennit.core.config.options import SearchDefaults, SearchOptions
 from sennit.core.errors import InputError
 from sennit.core.fields import Frozen, Several
+from sennit.core.types.cards import COLORS, color_name
+from sennit.core.types.sources import Rating
 
 LOCAL = "local"
 """In place of a region: this machine."""
@@ -119,6 +122,41 @@ class Speech(Frozen):
     """A code such as `en`, `zh` or `zh-Hant`. Default: told by ear, each half minute."""
 
 
+class Study(Frozen):
+    """Reviews, and what a canvas card's colour says."""
+
+    desired_retention: float = Field(0.9, ge=0.7, le=0.99)
+    """A review is due when the chance of recall falls to this."""
+    fsrs_parameters: tuple[float, ...] = ()
+    """The 21 numbers of FSRS 6, as its optimizer or Anki gives them. Default: FSRS's own."""
+    colors: dict[str, Rating] = {}
+    """The rating that giving a card a colour records, such as `{red = "again"}`."""
+
+    @property
+    def board_colors(self) -> dict[str, Rating]:
+        """Elsewhere a colour may be decoration, but on a review board it is always an answer."""
+        return self.colors or {"red": "again", "yellow": "hard", "green": "good", "cyan": "easy"}
+
+    @field_validator("fsrs_parameters")
+    @classmethod
+    def _usable(cls, parameters: tuple[float, ...]) -> tuple[float, ...]:
+        if parameters:
+            import fsrs
+
+            fsrs.Scheduler(parameters)
+        return parameters
+
+    @field_validator("colors")
+    @classmethod
+    def _known_colors(cls, given: dict[str, Rating]) -> dict[str, Rating]:
+        named = {color_name(color): rating for color, rating in given.items()}
+        for color in named:
+            if color not in COLORS.values() and not re.fullmatch("#[0-9a-f]{6}", color):
+                known = ", ".join(COLORS.values())
+                raise ValueError(f"a canvas has no colour {color!r}: use {known} or #rrggbb")
+        return named
+
+
 class Settings(SearchDefaults):
     preset: Literal["english", "multilingual"] | None = None
     """Smaller local models than the default. A home keeps the embedder it was indexed with."""
@@ -156,6 +194,7 @@ class Settings(SearchDefaults):
     recipes: dict[str, dict[str, Any]] = {}
     """Named sets of search options."""
     chunking: Chunking = Chunking()
+    study: Study = Study()
     timezone: str | None = None
     """The user's zone, such as `Asia/Shanghai`. Default: this machine's."""
     ocr: bool = False

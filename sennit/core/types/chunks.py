@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from sennit.core.ids import digest
+from sennit.core.types.cards import SourceCard
 from sennit.core.types.periods import Period
 from sennit.core.types.sources import Fact, Lines, Symbol
 
@@ -76,6 +77,7 @@ class Chunk:
     """Its language's name; empty for the first, in which any other letters are read."""
     statements: tuple[tuple[int, int], ...] = ()
     """Where in its text a person tells something. Each has a vector of its own."""
+    card: SourceCard | None = None
 
     @property
     def is_turn(self) -> bool:

@@ -19,7 +19,8 @@ class Event(Plain):
     time: datetime
     source: str | None = None
     chunk: str | None = None
-    """A digest of the chunk's text, which unlike its id survives a move."""
+    """A digest of the chunk's text, which unlike its id survives a move. For a card's review or
+    score, `card:` and its id, which survives an edit too."""
     concept: str | None = None
     query: str | None = None
     dwell: float | None = None
@@ -35,11 +36,11 @@ class Card(Plain):
     """How well a source or a concept is remembered, by FSRS."""
 
     name: str
-    """The source, or else the concept: what `review` takes."""
+    """The source, `SOURCE#CARD`, or else the concept: what `review` takes."""
     group: str
     source: str | None
     concept: str | None
-    """For a source, its title."""
+    """For a source, its title; for a card, its first line or question."""
     state: Literal["learning", "review", "relearning"]
     step: int | None
     stability: float
@@ -52,3 +53,5 @@ class Card(Plain):
     last_review: datetime
     reviews: int
     passages: tuple[Hit, ...] = ()
+    study: str = ""
+    """Its last rating and score, due date and notes on mistakes, in words."""

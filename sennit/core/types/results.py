@@ -7,6 +7,7 @@ from typing import Any
 
 from sennit.core.config.options import Disclosure
 from sennit.core.lines import one_line
+from sennit.core.types.cards import SourceCard
 from sennit.core.types.chunks import ChunkKind
 from sennit.core.types.labels import clock
 from sennit.core.types.plain import Plain, frame, html_table
@@ -59,6 +60,10 @@ class Hit(Plain):
     """With `recall`: the id of an earlier statement on the same matter."""
     label: str | None = None
     """The part of its source that holds it, such as `slide 4` or `Sheet1 rows 3-9`."""
+    card: SourceCard | None = None
+    """The canvas card or flash card that it is."""
+    study: str | None = None
+    """For a question about studying: its last rating or score, due date and notes on mistakes."""
 
     @property
     def place(self) -> str:

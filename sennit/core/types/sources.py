@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from sennit.core.types.cards import Mark, SourceCard
+
 Lines = tuple[int, int]
 """First and last line, counted from 1."""
 
@@ -38,6 +40,8 @@ class Block:
     """Seconds into the media."""
     label: str | None = None
     """What it is cited by, such as `slide 4`. No chunk spans two; see `core.types.labels`."""
+    card: str | None = None
+    """The id of the card that it is part of. A card is a chunk of its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +138,8 @@ class Source:
     expires: datetime | None = None
     reviews: tuple[Review, ...] = ()
     """A card's history, on its way to the behavior log. It is not stored with the source."""
+    cards: tuple[SourceCard, ...] = ()
+    marks: tuple[Mark, ...] = ()
 
     @property
     def text(self) -> str:

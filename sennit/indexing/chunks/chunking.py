@@ -97,13 +97,15 @@ def _stretch(index: int, unit: Unit) -> _Stretch:
 
 
 def _must_part(left: Block, right: Block, rules: Chunking) -> bool:
-    """A hit has one page, one slide or chapter, and one media file to point at."""
+    """A hit has one page, one slide, chapter or card, and one media file to point at."""
     paused = (
         left.time
         and right.time
         and abs((right.time - left.time).total_seconds()) > rules.max_gap_minutes * 60
     )
-    places = [(block.page, division(block.label), block.media) for block in (left, right)]
+    places = [
+        (block.page, division(block.label), block.media, block.card) for block in (left, right)
+    ]
     return bool(paused) or places[0] != places[1]
 
 
@@ -114,6 +116,8 @@ def _pull(
     left, right = units[index - 1].block, units[index].block
     if left.kind in {"heading", "properties"}:
         return _GLUED + 2
+    if left.card:
+        return _GLUED
     if right.kind == "heading":
         return _ACROSS_HEADING
     if right.kind == "list" or left.text.rstrip().endswith((":", "：")):

@@ -10,8 +10,9 @@ from typing import Any
 from sennit.code.roles import code_role
 from sennit.core.config.settings import Chunking
 from sennit.core.ids import digest
+from sennit.core.types.cards import SourceCard
 from sennit.core.types.chunks import Chunk, Part
-from sennit.core.types.filters import facet, seconds
+from sennit.core.types.filters import facet, metadata_facets, seconds
 from sennit.core.types.labels import join_labels
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.chunking import SEPARATOR, Unit, join_units, units_of
@@ -54,6 +55,7 @@ class _Draft:
     tags: tuple[str, ...]
     """Those that the source declares, and those written in this text."""
     facets: str
+    card: SourceCard | None
 
 
 def derive(
@@ -97,6 +99,7 @@ def _drafts(source: Source, family: str, rules: Chunking, answers: Answers) -> I
     inline = {tag for block in source.blocks for tag in block.tags}
     declared = [tag for tag in source.tags if tag not in inline][:MAX_SHARED_LABELS]
     shared = source_facets(source)
+    cards = {card.id: card for card in source.cards}
     repeats: Counter[str] = Counter()
     for ordinal, run in enumerate(
         [[u] for u in units] if apart else join_units(units, rules, answers)
@@ -105,9 +108,11 @@ def _drafts(source: Source, family: str, rules: Chunking, answers: Answers) -> I
         repeats[text] += 1
         own = [tag for unit in run for tag in unit.block.tags]
         facets = shared | label_facets(own, filter(None, (unit.block.speaker for unit in run)))
+        if (card := cards.get(run[0].block.card or "")) and card.color:
+            facets.update(metadata_facets({"color": card.color}))
         tags = tuple(dict.fromkeys((*declared, *own)))
         chunk_id = digest(family, source.id, text, repeats[text])
-        yield _Draft(source, run, ordinal, chunk_id, text, tags, " ".join(sorted(facets)))
+        yield _Draft(source, run, ordinal, chunk_id, text, tags, " ".join(sorted(facets)), card)
 
 
 def readable(source: Source) -> Source:
@@ -199,6 +204,7 @@ def _chunk(draft: _Draft, family: str, fields: dict[str, Any]) -> Chunk:
         tags=draft.tags,
         dated=bool(times or source.time),
         metadata=source.metadata,
+        card=draft.card,
         **{"time": min(times, default=source.time or source.modified), **fields},
     )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from sennit.code.languages import is_code
-from sennit.core.config.settings import Settings
+from sennit.core.config.settings import Settings, Study
 from sennit.core.errors import InputError, SennitError
 from sennit.core.types.reports import IndexReport, Skipped
 from sennit.core.types.sources import Source
@@ -18,6 +18,7 @@ from sennit.indexing import intake
 from sennit.indexing.files import forgotten
 from sennit.indexing.files.commit_dates import CommitDates
 from sennit.indexing.files.contents import contents
+from sennit.indexing.files.marks import log_marks
 from sennit.indexing.files.recordings import can_transcribe, is_recording, method, transcripts_for
 from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
@@ -63,7 +64,7 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
             run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
             readings = list(_read(run, group, batch, found.moves, commits))
             with run.ledger.write() as db:
-                _commit(db, group, readings, found.moves, run.report)
+                _commit(db, group, readings, found.moves, run.report, run.settings.study)
             if run.stop.is_set():
                 return
     if gone:
@@ -223,6 +224,7 @@ def _commit(
     readings: Sequence[_Reading],
     moves: Mapping[str, File],
     report: IndexReport,
+    study: Study,
 ) -> None:
     uncounted = IndexReport()  # A file that is skipped is reported as that alone.
     for reading in readings:
@@ -230,6 +232,7 @@ def _commit(
             _move(db, old, reading, uncounted if reading.file.skipped else report)
     incoming = [(s, r.file.origin) for r in readings if not r.file.skipped for s in r.sources]
     names = [(s, r.file.origin) for r in readings if r.file.skipped for s in r.sources]
+    log_marks(db, group, [source for source, _ in incoming], study)
     intake.store(db, incoming, report)
     intake.store(db, names, uncounted)
     kept = {(source.group, source.id) for source, _ in (*incoming, *names)}

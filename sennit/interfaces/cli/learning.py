@@ -34,11 +34,14 @@ def feedback(cli: Common, source: str, query: str, helpful: bool | None, note: s
 @click.argument("source", required=False)
 @click.option("--rating", type=click.Choice(RATINGS, case_sensitive=False), help="How it went.")
 @click.option("--at", metavar="TIME", help="When.  [default: now]")
+@click.option("--note", help="What went wrong, for weak spots and boards to show.")
 @click.option("--from", "log", metavar="FILE", help="Import a CSV review log instead.")
 @common
-def review(cli: Common, source: str | None, rating: Any, at: str | None, log: str | None) -> None:
-    """Rate how well you recalled SOURCE, or a concept, and schedule its next review."""
-    if log is not None and (source, rating, at) == (None, None, None):
+def review(
+    cli: Common, source: str | None, rating: Any, at: str | None, note: str | None, log: str | None
+) -> None:
+    """Rate how well you recalled SOURCE, a card or a concept, and schedule its next review."""
+    if log is not None and {source, rating, at, note} == {None}:
         with cli.open() as memory:
             added = memory.import_reviews(log, group=cli.group)
         show_json({"added": added}) if cli.json else show(f"Imported {added:,} new review(s).")
@@ -46,7 +49,7 @@ def review(cli: Common, source: str | None, rating: Any, at: str | None, log: st
     if log is not None or source is None or rating is None:
         raise click.UsageError("give either a SOURCE and its --rating, or --from FILE")
     with cli.open() as memory:
-        card = memory.review(source, rating, at=at, group=cli.group)
+        card = memory.review(source, rating, at=at, note=note, group=cli.group)
         when = card.due.astimezone(memory.settings.zone)
     if cli.json:
         show_json(card.to_dict())
@@ -75,7 +78,9 @@ def due(cli: Common, limit: int, at: str | None) -> None:
     )
     for card, row in zip(cards, rows.split("\n"), strict=False):
         show(row)
-        if card.concept and card.passages and card.passages[0].metadata.get("note_type"):
+        first = next(iter(card.passages), None)
+        is_flash = first and first.card and first.card.flash and card.name != card.source
+        if card.concept and first and (is_flash or first.metadata.get("note_type")):
             show(f"    {_start(card.concept)}")  # A flash card's text would give the answer away.
             continue
         for passage in card.passages:

@@ -95,6 +95,8 @@ def _distinct(hits: Sequence[Hit], chunks: Mapping[str, Chunk]) -> tuple[list[Ex
 def _sameness(hit: Hit) -> object:
     """A short text takes its meaning from where it stands: two turns that say "Yes." differ."""
     text = hit.text.strip()
+    if hit.study:
+        return hit.id
     if hit.kind != "passage" or len(text) >= SELF_CONTAINED_CHARS:
         return text, hit.speaker, hit.fact
     return text, hit.title, hit.time, hit.id if hit.speaker or hit.parent else None

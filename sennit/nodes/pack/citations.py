@@ -17,7 +17,8 @@ from sennit.core.types.sources import Fact
 from sennit.text.terms import fold
 
 MAX_LABEL_CHARS = 80  # Headers are paid for from the budget.
-MAX_COPIES = 3  # Likewise.
+MAX_COPIES = MAX_EDGES = 3  # Likewise.
+MAX_EDGE_CHARS = 30  # Likewise.
 BETWEEN_RUNS = "\n\n"
 
 _SHORTENED = {"signature": "signature", "signature_doc": "signature and doc"}
@@ -82,6 +83,8 @@ def runs_of(excerpts: Iterable[Excerpt]) -> list[Run]:
 
 def _continues(left: Excerpt, right: Excerpt) -> bool:
     if not (left.joinable and right.joinable) or left.hit.after or right.hit.before:
+        return False
+    if (left.hit.card, left.hit.study) != (right.hit.card, right.hit.study):
         return False
     end = left.start + len(left.hit.text)
     if left.chunk.id == right.chunk.id:
@@ -148,6 +151,12 @@ def _notes(run: Run, numbers: Mapping[str, int], now: datetime, zone: tzinfo) ->
         yield _validity(hit.fact, now, zone)
     elif (date := _date(first, zone)) not in hit.source:
         yield date
+    if hit.card:
+        yield hit.card.color or ""
+        edges = hit.card.edges[:MAX_EDGES]
+        yield ", ".join(f"{'→' if e.outgoing else '←'} {e.name[:MAX_EDGE_CHARS]}" for e in edges)
+    if hit.study and hit.study not in first.text:
+        yield hit.study
     if hit.dependency_of:
         yield f"dependency of [{numbers.get(hit.dependency_of, 1)}]"
     yield "excerpt" if first.cut else _SHORTENED.get(first.disclosure or "", "")

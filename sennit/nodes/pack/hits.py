@@ -16,6 +16,7 @@ from sennit.text.terms import fold, terms
 
 def whole_hit(chunk: Chunk, score: float = 0.0, stores: Sequence[str] = ()) -> Hit:
     nodes = {part.node for part in chunk.parts}
+    is_one = len(chunk.parts) == 1 or chunk.card
     return Hit(
         id=chunk.id,
         kind=chunk.kind,
@@ -35,7 +36,8 @@ def whole_hit(chunk: Chunk, score: float = 0.0, stores: Sequence[str] = ()) -> H
         offset=chunk.offset,
         parent=chunk.parent,
         node=nodes.pop() if len(nodes) == 1 else None,
-        block=chunk.parts[0].block if len(chunk.parts) == 1 else None,
+        block=chunk.parts[0].block if chunk.parts and is_one else None,
+        card=chunk.card,
         time=chunk.time,
         speaker=chunk.speaker,
         metadata=dict(chunk.metadata),
@@ -53,7 +55,7 @@ def hits_of(plan: Plan, candidate: Candidate, stores: Sequence[str]) -> list[Hit
         whole = replace(whole, symbol=symbol)
     scope = plan.scope
     parts = [p for p in chunk.parts if scope.since <= seconds(p.time or chunk.time) <= scope.until]
-    if len(chunk.parts) < 2:
+    if len(chunk.parts) < 2 or chunk.card:
         return [whole]
     if not parts:
         return []

@@ -51,10 +51,13 @@ def pack(
         ranked = [] if missing.everywhere else ranked
     top = arrange_code(plan, list(islice(_distinct(ranked), options.k)))
     hits = [hit for c in top for hit in hits_of(plan, c, stores_of(c, answers))][: options.k]
+    spots = state["recalled"].spots if state["recalled"] else ()
+    if any(spot.why for spot in spots):
+        hits = [replace(hit, study=_why(spots, hit)) for hit in hits]
     if options.order == "time":
         hits.sort(key=lambda hit: seconds(hit.time, FOREVER))
     elif options.order == "concept":
-        hits = _by_concept(state["recalled"].spots if state["recalled"] else (), hits)
+        hits = _by_concept(spots, hits)
     chunks = {candidate.id: candidate.chunk for candidate in top}
     hits = [lookups.with_symbol(lookup, hit, chunks) for hit in hits]
     if options.neighbors:
@@ -175,6 +178,11 @@ def _wholly_in_scope(plan: Plan, chunk: Chunk) -> bool:
         and scope.since <= seconds(chunk.time)
         and seconds(chunk.last_time) <= scope.until
     )
+
+
+def _why(spots: Sequence[Spot], hit: Hit) -> str | None:
+    """One passage may stand for several concepts."""
+    return "; ".join(spot.why for spot in spots if spot.found.id == hit.id) or None
 
 
 def _by_concept(spots: Sequence[Spot], hits: list[Hit]) -> list[Hit]:

@@ -1,4 +1,4 @@
-"""Recognising a query that asks what its writer is weak on."""
+"""Recognising a query that asks what its writer is weak on, or has reviewed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from sennit.text.time_phrases import find_time_phrase
 
 _ASKS_WEAK_SPOTS = cue(lambda language: language.asks_weak_spots)
 _ASKS_REVIEWS = cue(lambda language: language.asks_reviews)
+_ASKS_LOG = cue(lambda language: language.asks_review_log)
+_FIRST_PERSON = cue(lambda language: language.first_person)
 _STUDY_FILLER = cue(lambda language: language.study_filler)
 
 
@@ -21,15 +23,28 @@ class StudyQuestion:
     """The query says so itself; otherwise the option `weak_spots` does."""
     about_reviews: bool
     """It asks what to review, not what went badly."""
+    about_log: bool
+    """It asks what was reviewed, however that went."""
+    personal: bool
+    """It speaks of its writer. "The weak points of this design" does not."""
 
 
 def study_question(plan: Plan) -> StudyQuestion | None:
     rest, asked = _ASKS_WEAK_SPOTS().subn(" ", plan.text)
-    if not asked and not plan.options.weak_spots:
+    logged = 0
+    if not asked:
+        rest, logged = _ASKS_LOG().subn(" ", rest)
+    if not asked and not logged and not plan.options.weak_spots:
         return None
     if phrase := find_time_phrase(rest, plan.now):
         rest = f"{rest[: phrase.span[0]]} {rest[phrase.span[1] :]}"
     rest = _STUDY_FILLER().sub(" ", rest)
     kept = query_terms(rest) if any(map(is_content, terms(rest))) else []
     topic = {term: plan.rarity[term] for term in kept if term in plan.rarity}
-    return StudyQuestion(topic, bool(asked), bool(_ASKS_REVIEWS().search(plan.text)))
+    return StudyQuestion(
+        topic,
+        in_words=bool(asked or logged),
+        about_reviews=not logged and bool(_ASKS_REVIEWS().search(plan.text)),
+        about_log=bool(logged),
+        personal=bool(asked and _FIRST_PERSON().search(plan.text)),
+    )

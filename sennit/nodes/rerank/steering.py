@@ -46,13 +46,14 @@ def _steered(
     ask = study_question(plan)
     if ask and found.spots:
         spots = best_first(spot.found for spot in found.spots if spot.found.id not in refused)
-        if not ask.topic:
-            # The other stores could only match the words "weak" and "days".
-            pool = {i: c for i, c in pool.items() if _holds_query(plan, c)}
         if ask.in_words or not ask.topic:
             _put_first(pool, spots, "weak_spot")
+            # The other stores know nothing of what is weak, and would only pad the answer.
+            pool = {i: c for i, c in pool.items() if _holds_query(plan, c)}
         else:
             _bring_in(plan, pool, spots)
+    elif ask and ask.personal and found.studying:
+        pool = {i: c for i, c in pool.items() if _holds_query(plan, c)}
     _put_first(pool, _unrivalled(plan, pool, found.notes), "note")
     _guarantee(pool, found)
     return candidates if list(pool.values()) == candidates else best_first(pool.values())
@@ -73,6 +74,8 @@ def _with_priors(
         with behavior.history(group, plan.revision) as history:
             for c in (c for c in relevant if c.chunk.group == group):
                 subject = Subject(c.chunk.source)
+                if c.chunk.card and history.of(card := replace(subject, card=c.chunk.card.id)):
+                    subject = card
                 if c.id.startswith((NOTE_PREFIX, CARD_PREFIX)) or not (past := history.of(subject)):
                     continue
                 shares = {

@@ -34,12 +34,16 @@ class Verdict:
 class Spot:
     concept: str
     found: Candidate
+    why: str = ""
+    """Empty unless the query asks about studying."""
 
 
 @dataclass(frozen=True, slots=True)
 class Recalled:
     groups: list[str] = field(default_factory=list)
     """Those of the search's groups that have any events."""
+    studying: list[str] = field(default_factory=list)
+    """Those that have reviews or scores."""
     verdicts: list[Verdict] = field(default_factory=list)
     helpful: list[Candidate] = field(default_factory=list)
     notes: list[Candidate] = field(default_factory=list)

@@ -8,27 +8,31 @@ from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 
+from sennit.core.config.settings import Study
 from sennit.core.types.events import Event
 from sennit.stores.behavior.questions import Questions
 from sennit.stores.behavior.schedule import Schedule, replay
 from sennit.stores.ledger.events import concept_key
 from sennit.text.terms import terms
 
+CARD_PREFIX = "card:"
 _TIME = attrgetter("time")
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """What an event is about: a source, or a concept that has no page."""
+    """What an event is about: a source, a card in one, or a concept that has no page."""
 
     key: str
     is_source: bool = True
+    card: str | None = None
 
 
 class History:
     """Hold `lock` while using it."""
 
-    def __init__(self, group: str) -> None:
+    def __init__(self, group: str, study: Study) -> None:
+        self._study = study
         self.group = group
         self.lock = threading.RLock()
         self.revision = -1
@@ -80,19 +84,23 @@ class History:
         return filed if filed.is_source else self.concept(filed.key)
 
     def name(self, subject: Subject) -> str:
+        if subject.card:
+            return f"{subject.key}#{subject.card}"
         return subject.key if subject.is_source else self.concepts.get(subject.key, subject.key)
 
     def of(self, subject: Subject) -> Sequence[Event]:
         """Oldest first."""
         own = self._filed.get(subject, [])
-        if not subject.is_source or subject.key not in self._titles:
+        if not subject.is_source or subject.card or subject.key not in self._titles:
             return own
         titles = (Subject(key, is_source=False) for key in self._titles[subject.key])
         return sorted([*own, *(e for t in titles for e in self._filed.get(t, ()))], key=_TIME)
 
     def about(self, name: str) -> Sequence[Event]:
-        """The events of the source with this id, or else of the concept with this name."""
-        return self.of(Subject(name)) or self.of(self.concept(concept_key(name)))
+        """The events of the source with this id and its cards, or else of the card or concept."""
+        cards = [s for s in self._studied if s.card and name in {s.key, self.name(s)}]
+        found = sorted((e for s in (Subject(name), *cards) for e in self.of(s)), key=_TIME)
+        return found or self.of(self.concept(concept_key(name)))
 
     @property
     def has_studied(self) -> bool:
@@ -112,7 +120,7 @@ class History:
             return None
         replayed = self._schedules.get(subject)
         if replayed is None or replayed[0] != reviews:
-            replayed = self._schedules[subject] = (reviews, replay(reviews))
+            replayed = self._schedules[subject] = (reviews, replay(reviews, self._study))
         return replayed[1]
 
     def notes(self, rarity: Mapping[str, float]) -> dict[str, float]:
@@ -141,5 +149,7 @@ class History:
 
 def _filed_under(event: Event) -> Subject:
     if event.source is not None:
-        return Subject(event.source)
+        is_card = event.chunk and event.chunk.startswith(CARD_PREFIX)
+        card = event.chunk.removeprefix(CARD_PREFIX) if event.chunk and is_card else None
+        return Subject(event.source, card=card)
     return Subject(concept_key(event.concept or ""), is_source=False)

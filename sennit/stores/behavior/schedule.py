@@ -1,13 +1,19 @@
 """Spaced repetition, on the `fsrs` package."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 
 import fsrs
 
+from sennit.core.config.settings import Study
 from sennit.core.types.events import Event
+
+SCHEDULED = "scheduled:"
+"""Begins the id of a review that another program scheduled. The interval in days follows."""
+_INTERVAL = re.compile(rf"{SCHEDULED}([1-9][0-9]{{0,4}}):")
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,21 +21,33 @@ class Schedule:
     card: fsrs.Card
     last_review: datetime
     reviews: int
+    scheduler: fsrs.Scheduler
 
     def retrievability(self, now: datetime) -> float:
-        return _scheduler().get_card_retrievability(self.card, now)
+        return self.scheduler.get_card_retrievability(self.card, now)
 
 
 @cache
-def _scheduler() -> fsrs.Scheduler:
+def _scheduler(retention: float, parameters: tuple[float, ...]) -> fsrs.Scheduler:
     # Fuzzing is random, so each replay of the log would give other due dates.
-    return fsrs.Scheduler(enable_fuzzing=False)
+    chosen = parameters or fsrs.scheduler.DEFAULT_PARAMETERS
+    return fsrs.Scheduler(chosen, retention, enable_fuzzing=False)
 
 
-def replay(reviews: Sequence[Event]) -> Schedule:
+def stated_due(review: Event) -> datetime | None:
+    interval = _INTERVAL.match(review.id)
+    return review.time + timedelta(days=int(interval[1])) if interval else None
+
+
+def replay(reviews: Sequence[Event], study: Study) -> Schedule:
     """The reviews come oldest first."""
+    scheduler = _scheduler(study.desired_retention, study.fsrs_parameters)
     card = fsrs.Card(card_id=0, due=reviews[0].time)  # With no id, it sleeps to make one.
     for review in reviews:
         rating = fsrs.Rating[str(review.rating).title()]
-        card, _ = _scheduler().review_card(card, rating, review.time)
-    return Schedule(card, reviews[-1].time, len(reviews))
+        card, _ = scheduler.review_card(card, rating, review.time)
+        if due := stated_due(review):
+            # Stability is the interval at which recall falls to 90%, which such programs aim at.
+            card.state, card.step, card.due = fsrs.State.Review, None, due
+            card.stability = float((due - review.time).days)
+    return Schedule(card, reviews[-1].time, len(reviews), scheduler)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from sennit.core.cache import Cache
+from sennit.core.config.settings import Study
 from sennit.core.errors import ModelError, NotFoundError, StoreError
 from sennit.core.types.events import Event
 from sennit.models.protocols import Vectors
@@ -17,7 +18,8 @@ GROUPS_IN_MEMORY = 256
 
 
 class BehaviorStore:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, study: Study | None = None) -> None:
+        self._study = study or Study()
         self._ledger = ledger
         self._histories: Cache[History] = Cache(GROUPS_IN_MEMORY)
         self._opening = threading.Lock()
@@ -41,7 +43,7 @@ class BehaviorStore:
         """The group's log as of that revision of the ledger or later; by default, the latest."""
         with self._opening:
             if (history := self._histories.get(group)) is None:
-                history = History(group)
+                history = History(group, self._study)
                 self._histories.put(group, history)
         with history.lock:
             if revision is None or revision > history.revision:

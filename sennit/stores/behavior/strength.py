@@ -58,6 +58,18 @@ def weakness(history: History, subject: Subject, now: datetime, period: Period |
     return max(level, BARELY) if due or level >= WEAK else 0.0
 
 
+def freshness(history: History, subject: Subject, now: datetime, period: Period | None) -> float:
+    """Higher for what was studied later; 0 unless it was studied in the period."""
+    times = [
+        event.time
+        for event in history.of(subject)
+        if event.kind in {"reviewed", "scored"}
+        and event.time <= now
+        and (period is None or period.holds(event.time))
+    ]
+    return 1 / (1 + (now - times[-1]) / RECENCY_HALF_LIFE) if times else 0.0
+
+
 def _uses(events: Sequence[Event], now: datetime) -> list[Event]:
     end = bisect_right(events, now, key=lambda event: event.time)
     return [e for e in events[max(0, end - LATEST_EVENTS) : end] if e.kind in ATTENTION]

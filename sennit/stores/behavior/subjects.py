@@ -11,14 +11,14 @@ from sennit.core.ids import digest
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.events import Event
 from sennit.core.types.hit_ids import split_hit_id
+from sennit.stores.behavior.history import CARD_PREFIX as CARD_PREFIX
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.ledger import chunks, names, sources
 from sennit.stores.ledger.events import concept_key
 from sennit.text.names import name_key
 
 NOTE_PREFIX = "note:"
-CARD_PREFIX = "card:"
-"""Begin the ids of hits that only the behavior store has."""
+"""This and `CARD_PREFIX` begin the ids of hits that only the behavior store has."""
 MAX_MENTIONS = 5
 
 _MENTIONS: tuple[names.Role, ...] = ("symbol", "stated", "tag", "seen")
@@ -34,13 +34,17 @@ def pages_of(db: Connection, group: str, concepts: Mapping[str, str]) -> dict[st
 
 
 def attached(db: Connection, history: History, given: Sequence[Event]) -> list[Event]:
-    """With each `source` made a real one. As given, it may be a hit's id or a concept's name."""
+    """With each `source` made a real one. As given, it may be a hit, a card or a concept."""
     group = history.group
     written = {event.source for event in given if event.source is not None}
     real = sources.entries(db, group, written)
     others = [name for name in written if name not in real]
     passages = chunks.get(db, (split_hit_id(name)[0] for name in others))
     hits = {i: chunk for i, chunk in passages.items() if chunk.group == group}
+    holders = {name.rpartition("#")[0] for name in others} - {""}
+    for chunk in reversed(chunks.of_sources(db, group, holders)):
+        if chunk.card:
+            hits[f"{chunk.source}#{chunk.card.id}"] = chunk
     called = [*others, *(event.concept for event in given if event.concept)]
     pages = pages_of(db, group, {concept_key(name): name for name in called})
 
@@ -50,12 +54,16 @@ def attached(db: Connection, history: History, given: Sequence[Event]) -> list[E
             return replace(event, source=pages.get(concept_key(event.concept or "")))
         if name in real or history.of(Subject(name)):
             return event
-        if hit := hits.get(split_hit_id(name)[0]):
+        if hit := hits.get(name) or hits.get(split_hit_id(name)[0]):
+            if hit.card and event.kind in {"reviewed", "scored"}:
+                return replace(event, source=hit.source, chunk=CARD_PREFIX + hit.card.id)
             return replace(event, source=hit.source, chunk=digest(hit.text))
         if name.startswith(NOTE_PREFIX) and (
             noted := history.events.get(name.removeprefix(NOTE_PREFIX))
         ):
-            return replace(event, source=noted.source, concept=noted.concept)
+            on_card = history.subject_of(noted).card and event.kind in {"reviewed", "scored"}
+            card = noted.chunk if on_card else None
+            return replace(event, source=noted.source, concept=noted.concept, chunk=card)
         key = concept_key(name.removeprefix(CARD_PREFIX))
         if key in pages:
             return replace(event, source=pages[key])
@@ -72,7 +80,7 @@ def attached(db: Connection, history: History, given: Sequence[Event]) -> list[E
 def passages_of(
     db: Connection, history: History, subjects: Collection[Subject]
 ) -> dict[Subject, list[Chunk]]:
-    """A source's own chunks; for a concept, some of those that mention it."""
+    """A source's or a card's own chunks; for a concept, some of those that mention it."""
     concepts = {
         key: subject
         for subject in subjects
@@ -86,11 +94,15 @@ def passages_of(
         if len(found) < MAX_MENTIONS and mention.source not in found:
             found.append(mention.source)
     holders |= {subject: [subject.key] for subject in subjects if subject.is_source}
-    by_source = defaultdict(list)
+    by_source, by_card = defaultdict(list), defaultdict(list)
     for chunk in chunks.of_sources(db, history.group, set().union(*holders.values())):
         by_source[chunk.source].append(chunk)
+        if chunk.card:
+            by_card[Subject(chunk.source, card=chunk.card.id)].append(chunk)
     return {
-        subject: [
+        subject: by_card[subject]
+        if subject.card
+        else [
             chunk
             for source in holders[subject]
             for chunk in by_source[source]
@@ -98,6 +110,13 @@ def passages_of(
         ]
         for subject in subjects
     }
+
+
+def title_of(history: History, subject: Subject, passages: Sequence[Chunk]) -> str:
+    """What a learner calls it."""
+    first = passages[0] if passages and subject.is_source else None
+    own = first and (first.card.name if subject.card and first.card else first.title)
+    return own or history.name(subject)
 
 
 def _mentions(chunk: Chunk, key: str) -> bool:

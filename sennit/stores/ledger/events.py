@@ -55,8 +55,22 @@ def known(db: Connection, group: str, among: Iterable[str] | None = None) -> set
 
 def load(db: Connection, group: str, after: int = 0) -> list[Event]:
     """In order of arrival, from the sequence number after the one given."""
+    return _load(db, group, events.c.sequence > after)
+
+
+def named(db: Connection, group: str, prefix: str) -> list[Event]:
+    """Those whose ids begin so, in order of arrival."""
+    return _load(db, group, events.c.id.startswith(prefix))
+
+
+def any_studied(db: Connection, groups: Sequence[str]) -> bool:
+    studied = events.c.group.in_(groups), events.c.kind.in_(["reviewed", "scored"])
+    return db.scalar(select(events.c.id).where(*studied).limit(1)) is not None
+
+
+def _load(db: Connection, group: str, condition: ColumnElement[bool]) -> list[Event]:
     query = select(*(events.c[name] for name in Event.__slots__))
-    query = query.where(events.c.group == group, events.c.sequence > after)
+    query = query.where(events.c.group == group, condition)
     return [
         Event(event_id, group, kind, datetime.fromtimestamp(time, UTC), *rest)
         for event_id, _, kind, time, *rest in db.execute(query.order_by(events.c.sequence)).all()

@@ -35,6 +35,7 @@ ENGLISH = Language(
     sample_words="what did we decide about the release",
     name_particles="of|of the|de|del|van|von|der|da|di|la|le|du",
     name_article_words="the",
+    modifier_keys="Ctrl|CTRL|Alt|ALT|Shift|SHIFT|Cmd|CMD|Esc|ESC|Fn",
     definition=(
         r"([\"“]?[A-ZÀ-ÖØ-Þ\d][^\s(),]*(?: [^\s(),]+){0,7}?)"
         r"(?: ?\([^\n]{0,200}?\))?(?:,[^.\n]{1,120},)? (?:is|was|are|were) (?:an?|the|one)\b"
@@ -82,6 +83,12 @@ ENGLISH = Language(
         r"|areas?|topics?|concepts?)\b|^\W*weaknesses\b"
     ),
     asks_reviews=r"\b(?:review|revise|revision|study|practi[sc]e)\b",
+    asks_review_log=(
+        r"\b(?:what|which|show|list)\b(?: (?:me|what|all|the|cards?|notes?|topics?))*"
+        r" (?:(?:did|have|had) (?:i|we)|(?:i|we)(?:['’]ve| have)?)(?: been| already| just)?"
+        r" (?:review|revis|stud[yi]|practi[sc])(?:e|ed|ing)?\b"
+        r"|\bmy (?:review|study) (?:log|history)\b"
+    ),
     study_filler=(
         r"\b(?:spots?|points?|areas?|topics?|concepts?|cards?|things?|subjects?|show|list|tell"
         r"|need|now|next|right|still|currently|lately|recent(?:ly)?|today|biggest|main|please)\b"

@@ -40,6 +40,8 @@ class Language:
     """The spans of names that no capital letter marks."""
     name_particles: str = ""
     name_article_words: str = ""
+    modifier_keys: str = ""
+    """As a keyboard shortcut writes them. Alone they name nothing either."""
     """The stop words that a name can begin with."""
     definition: str = ""
     """An opening that defines its subject, which is the one group."""
@@ -69,6 +71,8 @@ class Language:
     opposite_words: str = ""
     asks_weak_spots: str = ""
     asks_reviews: str = ""
+    asks_review_log: str = ""
+    """What was reviewed, as opposed to what should be."""
     study_filler: str = ""
     """What does not narrow down a question about weak spots."""
 

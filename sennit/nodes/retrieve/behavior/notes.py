@@ -29,7 +29,7 @@ def matching_notes(catalog: Catalog, plan: Plan, history: History) -> list[Candi
     found = []
     for event in best:
         subject = subjects[event.id]
-        note = _note(event, history.name(subject))
+        note = _note(event, subject.key if subject.is_source else history.name(subject))
         if subject.is_source:
             if not passages[subject]:
                 continue  # Its file is gone for now.

@@ -22,6 +22,8 @@ def recall(behavior: BehaviorStore, catalog: Catalog, models: Models, plan: Plan
             if not history.events:
                 continue
             found.groups.append(group)
+            if history.has_studied:
+                found.studying.append(group)
             found.notes.extend(matching_notes(catalog, plan, history))
             found.spots.extend(spots_for(catalog, plan, history))
         found.verdicts.extend(verdicts_for(behavior, catalog, models, plan, group))

@@ -1,4 +1,4 @@
-"""The weak or due concepts that a query asks for, or names."""
+"""The weak, due or reviewed concepts that a query asks for, or names."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,8 +12,9 @@ from sennit.nodes.retrieve.behavior.notes import standalone
 from sennit.nodes.shared.recalled import Spot
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior.history import History, Subject
-from sennit.stores.behavior.strength import weakness
-from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of
+from sennit.stores.behavior.standing import mistakes, why
+from sennit.stores.behavior.strength import freshness, weakness
+from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of, title_of
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger.engine.statements import batches
 from sennit.text.matching import coverage, share
@@ -33,8 +34,11 @@ def spots_for(catalog: Catalog, plan: Plan, history: History) -> list[Spot]:
     ask = study_question(plan)
     subjects = history.studied() if ask else _named(catalog, plan, history)
     period = studied_in(plan, ask)
-    weak = {s: level for s in subjects if (level := weakness(history, s, plan.now, period))}
-    weakest = nlargest(MAX_CONSIDERED, weak, key=lambda subject: (weak[subject], subject.key))
+    measure = freshness if ask and ask.about_log else weakness
+    weak = {s: level for s in subjects if (level := measure(history, s, plan.now, period))}
+    weakest = nlargest(
+        MAX_CONSIDERED, weak, key=lambda subject: (weak[subject], history.name(subject))
+    )
     spots: list[Spot] = []
     # Passages are loaded a few at a time, since the first few usually fill the result.
     for part in batches(weakest, max(plan.options.k, 20)):
@@ -79,10 +83,8 @@ def _spot(
     level: float,
     passages: Sequence[Chunk],
 ) -> Spot | None:
-    name = history.name(subject)
-    if subject.is_source and passages:
-        name = passages[0].title or name
-    elif not subject.is_source and not passages:
+    name = title_of(history, subject, passages)
+    if not subject.is_source and not passages:
         passages = [_card(plan, history, subject)]
     topic: Mapping[str, float] = ask.topic if ask else plan.rarity
     visible = [chunk for chunk in passages if plan.scope.admits(chunk)]
@@ -91,28 +93,25 @@ def _spot(
     best = max(visible, key=lambda chunk: coverage(topic, chunk))
     named = share(topic, set(terms(name)))
     fit = named if best.id.startswith(CARD_PREFIX) else max(named, coverage(topic, best))
+    fit = max(fit, share(topic, set(terms(" ".join(mistakes(history, subject, plan.now))))))
     if ask is None:
         score = plan.options.weights.use.named_spot * level * named
     elif topic and fit < MIN_COVERAGE:
         score = 0.0
     else:
-        score = ASKED_FOR + (1 - ASKED_FOR) * level * (fit if topic else 1.0)
-    return Spot(name, Candidate(best.id, score, best)) if score else None
+        score = ASKED_FOR + (1 - ASKED_FOR) * level * (fit if topic and not ask.about_log else 1.0)
+    if not score:
+        return None
+    reason = why(history, subject, plan.now) if ask else ""
+    if reason and not subject.is_source and reason not in best.text:
+        reason = f"{name}: {reason}"  # The passage only mentions it.
+    return Spot(name, Candidate(best.id, score, best), reason)
 
 
 def _card(plan: Plan, history: History, subject: Subject) -> Chunk:
     """Stands for a concept that has no passages."""
-    name, facts = history.name(subject), []
+    name = history.name(subject)
     past = [event for event in history.of(subject) if event.time <= plan.now]
-    if schedule := history.schedule(subject, plan.now):
-        rating = next(event.rating for event in reversed(past) if event.kind == "reviewed")
-        facts += [
-            f"last rated {rating}",
-            f"recall {schedule.retrievability(plan.now):.0%}",
-            f"due {schedule.card.due.astimezone(plan.now.tzinfo):%Y-%m-%d}",
-        ]
-    if scores := [event.score for event in past if event.kind == "scored"]:
-        facts.append(f"last scored {scores[-1]:.0%}")
-    text = f"{name}: {', '.join(facts)}"
+    text = f"{name}: {why(history, subject, plan.now)}"
     chunk = standalone(CARD_PREFIX + subject.key, history.group, name, text)
     return replace(chunk, terms=" ".join(terms(name)), time=past[-1].time)
