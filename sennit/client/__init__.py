@@ -8,6 +8,7 @@ from sennit.client.learning import Learning
 from sennit.client.navigating import Navigating
 from sennit.client.remembering import Remembering
 from sennit.client.serving import Serving
+from sennit.client.studying import Studying
 from sennit.client.upkeep import Upkeep
 
 
@@ -20,6 +21,7 @@ class Sennit(
     Navigating,
     Remembering,
     Serving,
+    Studying,
     Upkeep,
 ):
     """A home of notes, conversations and code, and the search over it.

@@ -19,6 +19,7 @@ from sennit.interfaces.cli import (
     navigating,
     searching,
     serving,
+    studying,
     upkeep,
 )
 from sennit.interfaces.cli.output import printable
@@ -63,6 +64,7 @@ for _module in (
     navigating,
     searching,
     serving,
+    studying,
     upkeep,
 ):
     for _command in _module.COMMANDS:

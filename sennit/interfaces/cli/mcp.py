@@ -17,6 +17,11 @@ STOP_SECONDS = 1.5
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+@click.option(
+    "--study/--no-study",
+    default=None,
+    help="Offer tutoring tools.  [default: if there are reviews]",
+)
 @click.option("--no-index", is_flag=True, help="Serve the home as it is, and watch nothing.")
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, in place of stdio.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="With --http: the address.")
@@ -27,6 +32,7 @@ def mcp(
     cli: Common,
     paths: tuple[Path, ...],
     read_only: bool,
+    study: bool | None,
     no_index: bool,
     http: bool,
     host: str,
@@ -46,7 +52,7 @@ def mcp(
     if cli.groups:
         cli = replace(cli, settings=cli.settings | {"group": list(cli.groups)})
     workspace = Workspace(cli.open, paths)
-    server = build(workspace, read_only=read_only)
+    server = build(workspace, read_only=read_only, study=study)
     try:
         if http:
             from sennit.interfaces.mcp.http import serve

@@ -110,6 +110,15 @@ class Review(Write):
     source: str
     rating: Rating
     at: Moment | None = None
+    note: str | None = Field(None, max_length=MAX_QUERY_CHARS)
+
+
+class Board(Frozen):
+    group: str | None = None
+    topic: str | None = Field(None, max_length=MAX_QUERY_CHARS)
+    from_canvas: str | None = Field(None, max_length=MAX_QUERY_CHARS)
+    limit: int = 30
+    at: Moment | None = None
 
 
 class Update(Frozen):

@@ -12,6 +12,7 @@ from pydantic import Json
 from sennit.core.types.events import Card, Event
 from sennit.core.types.graph_results import GraphResult
 from sennit.core.types.reports import Document, SourceInfo, Spending, Statement
+from sennit.core.types.study import Board, Similar
 from sennit.interfaces.http import bodies
 from sennit.interfaces.http.access import ForbiddenError, checked_options
 from sennit.interfaces.http.highlights import highlights
@@ -125,6 +126,24 @@ def due(
     chosen = access.choose(groups, service.memory.settings.group)
     cards = service.memory.due(limit=limit, at=at, group=chosen)
     return JSONResponse([card.to_dict() for card in cards])
+
+
+@router.get("/v1/similar")
+async def similar(
+    source: str, service: Served, access: Caller, group: str | None = None, k: int = 10
+) -> list[Similar]:
+    """The sources most like one, and whether each is linked with it."""
+    chosen = access.choose(group, service.memory.settings.group)[0]
+    async with service.searching:
+        return await service.memory.asimilar(source, k=k, group=chosen)
+
+
+@router.post("/v1/board")
+async def board(body: bodies.Board, service: Served, access: Caller) -> Board:
+    """A review board. Nothing is written: save its `canvas` as a `.canvas` file."""
+    chosen = access.choose(body.group, service.memory.settings.group)[0]
+    async with service.searching:
+        return await service.memory.aboard(**body.model_dump(exclude={"group"}), group=chosen)
 
 
 @router.get("/v1/status", response_model=bodies.ServerStatus)

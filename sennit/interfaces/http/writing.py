@@ -139,7 +139,9 @@ async def review(body: bodies.Review, service: Served, access: Caller) -> Card:
     """Rate a review, and get the new schedule."""
     group = _group(service, access, body.group)
     return await service.learning.run(
-        lambda: service.memory.review(body.source, body.rating, at=body.at, group=group)
+        lambda: service.memory.review(
+            body.source, body.rating, at=body.at, note=body.note, group=group
+        )
     )
 
 

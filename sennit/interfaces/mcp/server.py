@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from sennit.core.errors import SennitError
 from sennit.core.lines import one_line
 from sennit.interfaces.mcp.navigation import Navigation
+from sennit.interfaces.mcp.study import NAMES, StudyTools, is_studied
 from sennit.interfaces.mcp.tools import Tools
 from sennit.interfaces.mcp.workspace import Workspace
 
@@ -25,6 +26,16 @@ INSTRUCTIONS = (
 
 
 class _Server(MCPServer):
+    awaits_reviews: Workspace | None = None
+    """The tutoring tools are hidden until this has some."""
+
+    async def list_tools(self) -> list[Any]:
+        tools = await super().list_tools()
+        if (workspace := self.awaits_reviews) and not await is_studied(workspace):
+            return [tool for tool in tools if tool.name not in NAMES]
+        self.awaits_reviews = None
+        return tools
+
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
         """The SDK drops unknown arguments in silence, and hides our errors' messages."""
         offered = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
@@ -51,7 +62,7 @@ def _wrong_arguments(error: ValidationError) -> str:
     return "; ".join(f"argument {name!r}: {reason}" for name, reason in reasons.items())
 
 
-def build(workspace: Workspace, *, read_only: bool = False) -> MCPServer:
+def build(workspace: Workspace, *, read_only: bool = False, study: bool | None = None) -> MCPServer:
     @asynccontextmanager
     async def lifespan(_: MCPServer) -> AsyncIterator[None]:
         # By now the transport holds the real standard output.
@@ -75,9 +86,13 @@ def build(workspace: Workspace, *, read_only: bool = False) -> MCPServer:
         navigation.references,
         navigation.outline,
     )
-    reading = structured
+    reading: tuple[Any, ...] = structured
     writing = () if read_only else (tools.remember, tools.feedback, tools.forget)
     offered: tuple[Any, ...] = (*reading, *writing)
+    if study is not False:
+        tutor, server.awaits_reviews = StudyTools(workspace), None if study else workspace
+        reading += (tutor.due, tutor.related)
+        offered += (tutor.due, tutor.related, *(() if read_only else (tutor.review, tutor.board)))
     for tool in offered:
         server.add_tool(
             tool,

@@ -50,6 +50,10 @@ def test_feedback_events_and_reviews(http, memory):
     assert http.get("/v1/due", params={"at": "2025-01-02"}).json() == []
     assert [c["name"] for c in http.get("/v1/due", params={"at": "2025-06-01"}).json()] == ["tea"]
     assert http.get("/v1/status").json()["events"] == 3
+    http.post("/v1/reviews", json={"source": "tea", "rating": "again", "note": "said coffee"})
+    assert http.post("/v1/board", json={}).json()["cards"][0]["notes"] == ["said coffee"]
+    memory.add({"id": "cup", "text": "A cup of tea."})
+    assert http.get("/v1/similar", params={"source": "cup"}).json()[0]["source"] == "tea"
 
 
 def test_writes_that_wait_hold_up_neither_searches_nor_feedback(http, memory):

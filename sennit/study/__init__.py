@@ -1,0 +1,1 @@
+"""Review boards, and the sources that are most like one."""

@@ -1,0 +1,80 @@
+"""What goes on a board: the weak and the due, within a topic or a canvas."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from sennit.core.types.chunks import Chunk
+from sennit.core.types.filters import Scope
+from sennit.core.types.study import BoardCard
+from sennit.nodes.pack.hits import whole_hit
+from sennit.nodes.retrieve.behavior.weak_spots import MIN_COVERAGE
+from sennit.stores.behavior.history import History, Subject
+from sennit.stores.behavior.standing import mistakes, standing
+from sennit.stores.behavior.strength import weakness
+from sennit.stores.behavior.subjects import passages_of, title_of
+from sennit.stores.knowledge.backend import Backend, entity_id
+from sennit.stores.ledger.engine.statements import batches
+from sennit.text.matching import coverage, held, share
+from sennit.text.terms import terms
+
+LOADED_AT_ONCE = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    subject: Subject
+    card: BoardCard
+    passages: Sequence[Chunk]
+
+
+def weakest(
+    db: Connection,
+    history: History,
+    scope: Scope,
+    now: datetime,
+    *,
+    topic: Mapping[str, float],
+    among: Container[Subject] | None,
+    limit: int,
+) -> list[Item]:
+    studied = (s for s in history.studied() if among is None or s in among)
+    weak = {s: level for s in studied if (level := weakness(history, s, now, None))}
+    items: list[Item] = []
+    for part in batches(sorted(weak, key=lambda s: (-weak[s], history.name(s))), LOADED_AT_ONCE):
+        loaded = passages_of(db, history, part)
+        for subject in part:
+            passages = list(filter(scope.admits, loaded[subject]))
+            if subject.is_source and not passages:
+                continue  # It is gone for now.
+            title, notes = title_of(history, subject, passages), mistakes(history, subject, now)
+            best = max(passages, key=lambda c: coverage(topic, c), default=None)
+            words = {*terms(" ".join((title, *notes))), *(held(topic, best) if best else ())}
+            if not topic or share(topic, words) >= MIN_COVERAGE:
+                said, level = standing(history, subject, now), round(weak[subject], 3)
+                hit = whole_hit(best) if best else None
+                card = BoardCard(history.name(subject), title, level, said, tuple(notes), hit)
+                items.append(Item(subject, card, passages))
+        if len(items) >= limit:
+            break
+    return items[:limit]
+
+
+def on_canvas(
+    graph: Backend, history: History, scope: Scope, canvas: Sequence[Chunk]
+) -> set[Subject]:
+    """Its cards, and the pages and concepts that they show or name, with those pages' cards."""
+    named = {mention.entity.id for mention in graph.mentions_in([chunk.id for chunk in canvas])}
+    pages = {m.source for m in graph.mentions_of(sorted(named), scope, about=True, each=20)}
+    pages |= {chunk.source for chunk in canvas}
+    return {
+        subject
+        for subject in history.studied()
+        if (
+            subject.key in pages
+            if subject.is_source
+            else entity_id(history.group, subject.key) in named
+        )
+    }
