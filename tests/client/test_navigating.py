@@ -128,6 +128,14 @@ def test_a_lookup_gives_the_definition_and_stops(depot):
     assert context == f"[1] depot/core/clock.py:1-2\n{FILES['core/clock.py'].strip()}"
 
 
+def test_a_lookup_shows_only_the_definition_s_lines_of_its_chunk(depot):
+    result = depot.search("where is due defined")
+    assert (
+        result.context == "[1] depot/core/cards.py:4-5\ndef due(card):\n    return parse_time(card)"
+    )
+    assert result.hits[0].text.startswith("from .clock")
+
+
 @pytest.mark.parametrize(
     ("query", "first"),
     [

@@ -34,7 +34,7 @@ def disclose(plan: Plan, hit: Hit, chunk: Chunk, level: Disclosure) -> str:
 
 
 def _symbols(plan: Plan, hit: Hit, chunk: Chunk) -> Sequence[Symbol]:
-    if hit.dependency_of and hit.symbol:
+    if hit.symbol and (hit.dependency_of or hit.lines != chunk.lines):
         return [hit.symbol]
     named = {name.rpartition(".")[2] for name in plan.code.symbols}
     chosen = sorted(chunk.symbols, key=lambda symbol: symbol.name not in named)[:MAX_SIGNATURES]

@@ -1,7 +1,7 @@
 """A search for one name: it gets its answer and no more, and is told what the answer lacks."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sennit.code.listings import undefined
@@ -12,9 +12,11 @@ from sennit.core.types.results import Hit
 from sennit.nodes.expand.code.codebase import Codebase
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.subjects import sole_name
+from sennit.nodes.pack.budget import Packed
 from sennit.nodes.shared.state import Plan
 
 _ANSWERS = {f"code.{name}" for name in ("definition", "usage", "implementation", "flow")}
+MAX_IN_FULL = 2  # With more namesakes, the reader has first to choose.
 BEST_FIT = 0.9  # A definition with less of the best one's signal is only a namesake.
 
 
@@ -56,6 +58,32 @@ def definitions_only(plan: Plan, top: Sequence[Candidate]) -> set[str]:
     fits = {c.id: c.signals.get("code.definition", 0.0) for c in top if not c.chunk.record}
     best = fits.get(top[0].id)
     return {hit for hit, fit in fits.items() if best and fit >= BEST_FIT * best}
+
+
+def fit_definitions(
+    plan: Plan,
+    hits: Sequence[Hit],
+    chunks: Mapping[str, Chunk],
+    answer: set[str],
+    fit: Callable[[Plan, Sequence[Hit]], Packed],
+) -> Packed:
+    """Only the name's own lines of each hit; of many definitions, only the signatures."""
+    name = (sole_name(plan) or "").rpartition(".")[2]
+    if len(answer) > MAX_IN_FULL and not plan.options.disclosure:
+        plan = replace(plan, options=plan.options.model_copy(update={"disclosure": "signature"}))
+    packed = fit(plan, [_narrowed(h, chunks[h.id], name) if h.id in answer else h for h in hits])
+    shown = zip(packed.hits, hits, strict=True)
+    return replace(packed, hits=[replace(cut, text=h.text, lines=h.lines) for cut, h in shown])
+
+
+def _narrowed(hit: Hit, chunk: Chunk, name: str) -> Hit:
+    own = [symbol for symbol in chunk.symbols if symbol.name == name]
+    if not own or not hit.lines:
+        return hit
+    start, end = hit.lines
+    first, last = own[0].lines[0], min(end, max(symbol.lines[1] for symbol in own))
+    text = "\n".join(hit.text.split("\n")[first - start : last - start + 1])
+    return replace(hit, text=text, lines=(first, last), symbol=own[0])
 
 
 def usages_left_out(lookup: Lookup, hits: Sequence[Hit], context: str) -> list[str]:

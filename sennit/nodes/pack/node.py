@@ -70,7 +70,13 @@ def pack(
         problems.append(f"dependencies were left out: {error}")
     worth = _worth_showing(state, hits)
     if answer := lookups.definitions_only(plan, top):
-        packed = fit(catalog, tokens, zone, plan, hits, [], chunks, worth & answer)
+        packed = lookups.fit_definitions(
+            plan,
+            hits,
+            chunks,
+            answer,
+            lambda asked, cut: fit(catalog, tokens, zone, asked, cut, [], chunks, worth & answer),
+        )
         packed = replace(packed, dependencies=dependencies)
     else:
         packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks, worth)
