@@ -31,6 +31,7 @@ _QUALIFIER = re.compile(r" ?[(（][^()（）]*[)）]$")
 _DEFINITION = cue(lambda language: language.definition, re.NOFLAG)
 _PRONOUN_SUBJECT = cue(lambda language: language.pronoun_subject)
 _ARTICLES = word_list(lambda language: language.name_article_words)
+_MODIFIER_KEY = cue(lambda language: language.modifier_keys, re.NOFLAG)
 _NOT_NAMES = word_list(lambda it: f"{it.stop_words} {it.month_words} {it.weekday_words}")
 
 
@@ -160,6 +161,37 @@ def likely_names(text: str) -> Iterator[Span]:
         for start, end in language.proper_nouns(text) if language.proper_nouns else ():
             if key := name_key(text[start:end]):
                 yield Span(key, start, end)
+
+
+def names_not_keys(text: str) -> list[Span]:
+    """The likely names, without keyboard shortcuts and their keys."""
+    found = list(likely_names(text))
+    if not _MODIFIER_KEY().search(text):
+        return found
+    chords = [match.span() for match in _chord().finditer(text)]
+    return [
+        span
+        for span in found
+        if not _MODIFIER_KEY().fullmatch(text, span.start, span.end)
+        and not any(start < span.end and span.start < end for start, end in chords)
+    ]
+
+
+def after_article(span: Span) -> bool:
+    """Whether it is one word and its article."""
+    article, _, rest = span.key.partition(" ")
+    return article in _ARTICLES() and bool(rest) and " " not in rest
+
+
+@language_cache
+def _chord() -> re.Pattern[str]:
+    modifier, quote = union(lambda language: language.modifier_keys), r"(?:`|\*\*|</?kbd>)?"
+    plus = rf"{quote} ?\+ ?{quote}"
+    key = rf"(?a:\b)(?:{modifier})(?a:\b)"
+    # A hyphen joins names too, so there a single letter or another modifier must follow.
+    return compiled(
+        rf"(?:[A-Z][a-z]{{1,9}}{plus})?{key}(?:{plus}(?a:\w+)|-(?:{key}|(?a:\w\b))){{1,4}}"
+    )
 
 
 @language_cache

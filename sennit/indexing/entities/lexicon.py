@@ -22,12 +22,14 @@ from sennit.stores.ledger.names import Name, Summary
 from sennit.text.names import (
     MAX_NAME_CHARS,
     Span,
+    after_article,
     heads,
     is_written_as_name,
     known_names,
     lengths_by_head,
     likely_names,
     name_head,
+    without_qualifier,
 )
 
 MAX_MEANINGS = 4
@@ -93,16 +95,37 @@ class Lexicon:
         label = "Tag" if summary and summary.role == "tag" else "Name"
         return [self._entity(key, summary.name if summary else name, label)] if key else []
 
+    def stated(self, name: str) -> Entity | None:
+        """What an end of a fact stands for. It takes a page's title only if it surely means that
+        page: "Mercury" need not be "Mercury (planet)", nor "done" the note in `done.md`."""
+        key, found = key_of(name), self.entities(name)
+        pages = self._pages.get(key, [])
+        if not pages or any(page.entity == key for page in pages):
+            return next(iter(found), None)
+        is_sure = (
+            len(pages) == 1
+            and key != key_of(without_qualifier(pages[0].name))
+            and (not name.isalpha() or is_written_as_name(name, pages[0].name))
+        )
+        return found[0] if is_sure else self._entity(key, name[:MAX_NAME_CHARS], "Name")
+
     def occurrences(self, chunk: Chunk) -> list[Occurrence]:
         """The known names in a passage, in order."""
         text = chunk.text
+        likely = list(likely_names(text))
 
         def accept(span: Span) -> bool:
             known = self._pages.get(span.key, [self._stated.get(span.key)])[0]
-            return known is not None and is_written_as_name(text[span.start : span.end], known.name)
+            if known is None or not is_written_as_name(text[span.start : span.end], known.name):
+                return False
+            # "The Simpsons Movie" holds a title. "The App Insights key" does not hold "the app".
+            is_title = (
+                span.key == key_of(without_qualifier(known.name)) and not known.name.islower()
+            )
+            runs_on = (outer.start < span.end < outer.end for outer in likely)
+            return is_title or not after_article(span) or not any(runs_on)
 
         spans = list(known_names(text, self._lengths, accept))
-        likely = list(likely_names(text))
         # "York" within "New York Times" is not the city.
         spans = [s for s in spans if " " in s.key or not any(_inside(s, outer) for outer in likely)]
         spans += [

@@ -22,8 +22,8 @@ from sennit.stores.ledger.names import Name, Role
 from sennit.text.names import (
     MAX_NAME_CHARS,
     defined_name,
-    likely_names,
     name_key,
+    names_not_keys,
     without_qualifier,
 )
 from sennit.text.speakers import ROLES
@@ -128,7 +128,7 @@ def names_in(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
         yield from plain("stated", map(link_name, chunk.links))
         yield from plain("tag", chunk.tags)
         if chunk.kind == "passage":
-            for span in likely_names(chunk.text):
+            for span in names_not_keys(chunk.text):
                 yield Name(
                     "seen", span.key, source.id, span.key, chunk.text[span.start : span.end], ""
                 )

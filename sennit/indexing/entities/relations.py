@@ -86,21 +86,29 @@ def relate_prose(
             for entity in (entity for name in names for entity in lexicon.entities(name)):
                 text = facts.sentence(Fact(page.name, predicate, entity.name))
                 found.tie(chunks[0], page, predicate, entity, text)
+    cards = {chunk.card.name: chunk for chunk in reversed(chunks) if chunk.card}
     for fact in source.facts if chunks else ():
-        chunk = next((c for c in chunks if fact.object in c.text), chunks[0])
-        links = {link_name(link): link for link in chunk.links}
-        link = links.get(fact.object)
-        target = lexicon.linked(link, source.id) if link else lexicon.entities(fact.object)
-        ends = (lexicon.entities(fact.subject), target)
-        if all(ends):
-            found.tie(
-                chunk,
-                ends[0][0],
-                fact.predicate,
-                ends[1][0],
-                facts.sentence(fact),
-                chunk.fact or fact,
-            )
+        holding = (c for c in chunks if fact.object in c.text)
+        chunk = cards.get(fact.object) or next(holding, chunks[0])
+        _relate_fact(found, fact, chunk, cards.get(fact.subject), lexicon)
+
+
+def _relate_fact(
+    found: Relations, fact: Fact, chunk: Chunk, card: Chunk | None, lexicon: Lexicon
+) -> None:
+    """`card` is the canvas card that is its subject."""
+
+    def end(name: str, links: Sequence[str]) -> Entity | None:
+        if link := {link_name(link): link for link in links}.get(name):
+            return next(iter(lexicon.linked(link, chunk.source)), None)
+        # The pages that it may mean stay within a hop, though the fact claims nothing of them.
+        for page in lexicon.entities(name)[:1]:
+            found.mention(chunk, page)
+        return lexicon.stated(name)
+
+    subject, target = end(fact.subject, card.links if card else ()), end(fact.object, chunk.links)
+    if subject and target:
+        found.tie(chunk, subject, fact.predicate, target, facts.sentence(fact), chunk.fact or fact)
 
 
 def _relate_passage(found: Relations, chunk: Chunk, page: Entity | None, lexicon: Lexicon) -> None:

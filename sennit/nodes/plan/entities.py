@@ -52,7 +52,10 @@ def find_entities(catalog: Catalog, graph: Backend, name: str, scope: Scope) -> 
     found = (
         find_entity(catalog, graph, name, replace(scope, groups=(group,))) for group in scope.groups
     )
-    return [entity for entity in found if entity]
+    # A fact may keep a name that is also some page's alias.
+    plain = [entity_id(group, key_of(name)) for group in scope.groups]
+    visible = Criteria(Scope(scope.groups, withheld=scope.withheld))
+    return list(dict.fromkeys(filter(None, (*found, *graph.entities(plain, visible)))))
 
 
 def named_entities(catalog: Catalog, graph: Backend, plan: Plan) -> list[Named]:
