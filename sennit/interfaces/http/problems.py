@@ -14,7 +14,13 @@ from sennit.interfaces.http.access import ForbiddenError
 MAX_PROBLEMS = 5
 MAX_DETAIL_CHARS = 1000
 
+
+class NameTakenError(SennitError):
+    """Another file has an upload's name."""
+
+
 _STATUSES = {
+    NameTakenError: 409,
     ForbiddenError: 403,
     NotFoundError: 404,
     InputError: 422,

@@ -1,23 +1,18 @@
 """Routes that write. Each answers once its write is committed."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, UploadFile
 
-from sennit.core.config.settings import Settings
-from sennit.core.errors import InputError, UnreadableError
+from sennit.core.errors import InputError
 from sennit.core.types.events import Card
-from sennit.core.types.reports import ForgetReport, IndexReport, Skipped
-from sennit.core.types.sources import Source
-from sennit.indexing import intake
+from sennit.core.types.reports import ForgetReport, IndexReport
 from sennit.interfaces.http import bodies
 from sennit.interfaces.http.access import Access
 from sennit.interfaces.http.limits import MAX_FILES
 from sennit.interfaces.http.service import Caller, Served, Service
-from sennit.readers import ReadOptions, read_file
+from sennit.interfaces.http.uploads import IfExists, read_uploads
 from sennit.readers.shared.values import name_field
 
 router = APIRouter(prefix="/v1", tags=["write"])
@@ -58,6 +53,7 @@ async def upload(
     group: Annotated[str | None, Form()] = None,
     folder: Annotated[str, Form()] = "uploads",
     quick: Annotated[bool, Form()] = False,
+    if_exists: Annotated[IfExists, Form()] = "refuse",
 ) -> IndexReport:
     """Index files as `folder/name`. Those that cannot be read are listed under `skipped`."""
     chosen = _group(service, access, group)
@@ -66,13 +62,7 @@ async def upload(
     named = [(_source_name(folder, file.filename or ""), file.file) for file in files]
 
     def write() -> IndexReport:
-        read: list[Source] = []
-        skipped = []
-        for name, file in named:
-            try:
-                read += _read(service.memory.settings, name, file.read(), chosen)
-            except UnreadableError as error:
-                skipped.append(Skipped(name, str(error)))
+        read, skipped = read_uploads(service.memory, named, chosen, if_exists)
         access.check({source.group for source in read}, write=True)
         report = service.memory.add_sources(read, quick=quick, progress=service.progress)
         report.skipped += skipped
@@ -160,15 +150,3 @@ def _source_name(folder: str, filename: str) -> str:
     if not parts[-1].strip() or not all(part.isprintable() and part != ".." for part in parts):
         raise InputError(f"{filename[:60]!r} in {folder[:60]!r} cannot name a file: rename it")
     return "/".join(part for part in parts if part not in {"", "."})
-
-
-def _read(settings: Settings, name: str, data: bytes, group: str) -> list[Source]:
-    options = ReadOptions(
-        zone=settings.zone,
-        max_chars=settings.chunking.max_chars,
-        max_bytes=settings.max_file_bytes,
-        ocr=settings.ocr,
-    )
-    now = datetime.now(UTC)
-    read = read_file(data, name, options, named=True)
-    return [intake.grouped(replace(source, modified=now), group) for source in read]

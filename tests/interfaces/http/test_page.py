@@ -83,6 +83,7 @@ def test_a_search_by_keyboard_alone(visit, expect, api, library):
     page.keyboard.press("Escape")
     page.wait_for_event("requestfinished", lambda request: request.url.endswith("events"))
     assert library.status().events == events + 2
+    assert library.events(kinds="helpful")[-1].chunk  # On the passage, not on its whole file.
 
     page.keyboard.press("i")
     expect(page.locator("#progress")).to_contain_text("up to date")
@@ -195,3 +196,7 @@ def test_signing_in_and_adding_a_file(visit, expect, http, memory):
     page.locator("#files").set_input_files(file)
     expect(page.locator("#upload-notes")).to_contain_text("1 added")
     assert [s.source for s in memory.list(group="ada")] == ["uploads/tea.md"]
+    page.locator("#files").set_input_files(file | {"buffer": b"Oolong tea."})
+    page.get_by_role("button", name="Keep both").click()
+    expect(page.locator("#upload-notes")).to_contain_text("1 added")
+    assert {s.source for s in memory.list(group="ada")} == {"uploads/tea.md", "uploads/tea (2).md"}

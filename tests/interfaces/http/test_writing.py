@@ -39,6 +39,22 @@ def test_uploads_are_read_by_their_kind_and_never_written_as_files(http, memory)
     assert "100" in http.post("/v1/files", files=[files[0]] * 101).json()["detail"]
 
 
+def test_an_upload_takes_no_other_files_place_unasked(http, memory):
+    def send(*texts, **form):
+        files = [("files", ("a.md", text)) for text in texts]
+        return http.post("/v1/files", files=files, data={"quick": True, **form})
+
+    def stored():
+        return {s.source: memory.get(s.source).text for s in memory.list()}
+
+    assert (send("One", "Two").status_code, stored()) == (409, {})
+    assert [send("One").json()["unchanged"] for _ in "12"] == [0, 1]
+    assert (send("Two").status_code, stored()) == (409, {"uploads/a.md": "One"})
+    send("Two", if_exists="keep_both")
+    send("Three", if_exists="replace")
+    assert stored() == {"uploads/a.md": "Three", "uploads/a (2).md": "Two"}
+
+
 def test_feedback_events_and_reviews(http, memory):
     memory.add(TEA)
     assert http.post("/v1/feedback", json={"source": "tea", "query": "drinks"}).is_success

@@ -13,10 +13,11 @@ export async function post(path, body, signal) {
   return (await send(path, request(body, signal))).json();
 }
 
-export async function upload(files) {
+export async function upload(files, ifExists) {
   const body = new FormData();
   for (const file of files) body.append("files", file);
   body.append("group", session.group);
+  body.append("if_exists", ifExists);
   return (await send("files", { method: "POST", body })).json();
 }
 

@@ -138,7 +138,7 @@ function votes(hit) {
       label,
       async ({ currentTarget: own }) => {
         if (own.ariaPressed === "true") return;
-        await post("feedback", { source: hit.source, group: hit.group, query, helpful });
+        await post("feedback", { source: hit.id, group: hit.group, query, helpful });
         for (const other of own.parentNode.children) other.ariaPressed = String(other === own);
       },
       { "data-action": label.toLowerCase(), "aria-pressed": "false" },

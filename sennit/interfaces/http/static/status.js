@@ -1,7 +1,7 @@
 // What the home holds, what the writer is doing, and adding files.
 
 import { get, session, upload } from "./api.js";
-import { $, count, fill, html, note } from "./dom.js";
+import { $, button, count, fill, html, note } from "./dom.js";
 
 const [BUSY_POLL_MS, IDLE_POLL_MS] = [700, 5000];
 const MAX_ROWS = 100;
@@ -110,13 +110,19 @@ const panel = (title, rows) =>
     ),
   );
 
-async function add(files) {
+const choice = (files) => [
+  note("A different file of the same name is stored already. Nothing has been added yet."),
+  button("Replace", () => add(files, "replace")),
+  button("Keep both", () => add(files, "keep_both")),
+];
+
+async function add(files, ifExists = "refuse") {
   if (!files.length) return;
   uploads += 1;
   fill($("upload-notes"), note(`Indexing ${count(files.length, "file")}…`, "plain"));
   show();
   try {
-    const { added, updated, unchanged, skipped, warnings } = await upload(files);
+    const { added, updated, unchanged, skipped, warnings } = await upload(files, ifExists);
     fill(
       $("upload-notes"),
       note(`${added} added, ${updated} updated, ${unchanged} unchanged.`, "plain"),
@@ -125,7 +131,7 @@ async function add(files) {
       ),
     );
   } catch (error) {
-    fill($("upload-notes"), note(error.message, "error"));
+    fill($("upload-notes"), error.status === 409 ? choice(files) : note(error.message, "error"));
   }
   uploads -= 1;
   show();
