@@ -49,6 +49,8 @@ def test_weak_spots_say_why_and_are_not_padded(memory, vault):
         assert said in result.context
     nothing = memory.search("what am I weak on in induction?", now=NOW, profile="fast")
     assert (nothing.hits, nothing.found) == ([], False)
+    forgotten = memory.search("I forget what the mean is", now=NOW, profile="fast")
+    assert forgotten.hits[0].title == "Mean"
     for query in ("What did I review this week", "这周复习了什么"):
         log = memory.search(query, now=NOW, profile="fast")
         assert [hit.title for hit in log.hits] == ["Median", "Bayes", "Prior"], query

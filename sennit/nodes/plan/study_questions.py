@@ -10,6 +10,7 @@ from sennit.text.time_phrases import find_time_phrase
 
 _ASKS_WEAK_SPOTS = cue(lambda language: language.asks_weak_spots)
 _ASKS_REVIEWS = cue(lambda language: language.asks_reviews)
+_NAMES_WEAKNESS = cue(lambda language: language.names_weakness)
 _ASKS_LOG = cue(lambda language: language.asks_review_log)
 _FIRST_PERSON = cue(lambda language: language.first_person)
 _STUDY_FILLER = cue(lambda language: language.study_filler)
@@ -25,6 +26,8 @@ class StudyQuestion:
     """It asks what to review, not what went badly."""
     about_log: bool
     """It asks what was reviewed, however that went."""
+    about_weakness: bool
+    """It says so outright, and is not just a way to ask for something forgotten."""
     personal: bool
     """It speaks of its writer. "The weak points of this design" does not."""
 
@@ -46,5 +49,6 @@ def study_question(plan: Plan) -> StudyQuestion | None:
         in_words=bool(asked or logged),
         about_reviews=not logged and bool(_ASKS_REVIEWS().search(plan.text)),
         about_log=bool(logged),
+        about_weakness=bool(_NAMES_WEAKNESS().search(plan.text)),
         personal=bool(asked and _FIRST_PERSON().search(plan.text)),
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sennit.core.types.chunks import Candidate, Evidence, best_first
-from sennit.nodes.plan.study_questions import study_question
+from sennit.nodes.plan.study_questions import StudyQuestion, study_question
 from sennit.nodes.retrieve.behavior.weak_spots import studied_in
 from sennit.nodes.shared.recalled import Recalled, Verdict
 from sennit.nodes.shared.state import BEHAVIOR, Plan, RetrievalState, Update
@@ -48,15 +48,21 @@ def _steered(
         spots = best_first(spot.found for spot in found.spots if spot.found.id not in refused)
         if ask.in_words or not ask.topic:
             _put_first(pool, spots, "weak_spot")
-            # The other stores know nothing of what is weak, and would only pad the answer.
-            pool = {i: c for i, c in pool.items() if _holds_query(plan, c)}
         else:
             _bring_in(plan, pool, spots)
-    elif ask and ask.personal and found.studying:
+    if ask and _only_the_log_answers(ask, found):
+        # The other stores know nothing of what is weak, and would only pad the answer.
         pool = {i: c for i, c in pool.items() if _holds_query(plan, c)}
     _put_first(pool, _unrivalled(plan, pool, found.notes), "note")
     _guarantee(pool, found)
     return candidates if list(pool.values()) == candidates else best_first(pool.values())
+
+
+def _only_the_log_answers(ask: StudyQuestion, found: Recalled) -> bool:
+    if not found.spots:
+        return ask.about_weakness and ask.personal and bool(found.studying)
+    outright = ask.about_weakness or ask.about_reviews or ask.about_log
+    return not ask.topic or (ask.in_words and outright)
 
 
 def _with_priors(

@@ -82,6 +82,7 @@ ENGLISH = Language(
         r"|ness(?:es)?)?\b|\bdue for (?:review|revision)\b|\bweak(?:est)?[ -](?:spots?|points?"
         r"|areas?|topics?|concepts?)\b|^\W*weaknesses\b"
     ),
+    names_weakness=r"\b(?:weak\w*|shaky|worst|bad at)\b",
     asks_reviews=r"\b(?:review|revise|revision|study|practi[sc]e)\b",
     asks_review_log=(
         r"\b(?:what|which|show|list)\b(?: (?:me|what|all|the|cards?|notes?|topics?))*"

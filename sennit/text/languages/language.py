@@ -70,6 +70,8 @@ class Language:
     numerals: str = ""
     opposite_words: str = ""
     asks_weak_spots: str = ""
+    names_weakness: str = ""
+    """Within such a question. "I forget the password" has none, and wants the password."""
     asks_reviews: str = ""
     asks_review_log: str = ""
     """What was reviewed, as opposed to what should be."""
