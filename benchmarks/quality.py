@@ -15,6 +15,7 @@ from sennit import Sennit
 from sennit.evaluation.datasets import Dataset, load_dataset
 from sennit.evaluation.report import Report
 from sennit.evaluation.runner import Answer, evaluate
+from sennit.evaluation.searches import BASELINES
 
 WORK = Path(".benchmarks")
 MEASURES = {
@@ -34,15 +35,13 @@ MEASURES = {
 SETS = [name for name in MEASURES if not name.endswith("-untitled")]
 
 FAST = {"profile": "fast"}
-ALONE = {**FAST, "stores": ["documents"], "expand": False}
-NO_LISTS = dict.fromkeys(("keywords", "vectors", "standing", "conversation"), 0)
 CONFIGURATIONS = {
     "balanced": {},
     "fast": FAST,
     "precise": {"profile": "precise"},
     "precise, one round": {"profile": "precise", "rounds": 1},
-    "keywords alone": {**ALONE, "fusion_weights": NO_LISTS | {"keywords": 1}},
-    "vectors alone": {**ALONE, "fusion_weights": NO_LISTS | {"vectors": 1}},
+    "keywords alone": BASELINES["keywords"],
+    "vectors alone": BASELINES["vectors"],
     "graph alone": {**FAST, "stores": ["graph"]},
     "no graph": {**FAST, "stores": ["documents", "behavior"]},
     "no behavior": {**FAST, "stores": ["documents", "graph"]},

@@ -117,6 +117,9 @@ def open_home(path: str | os.PathLike[str] | None, arguments: Mapping[str, Any])
     with _opening:
         wanted = (folder, settings, objects)
         same = (h for h in _open.values() if (h.path, h.settings, h.models.objects) == wanted)
+        # Whether `group` was given decides whether anything may be remembered without one.
+        named = "group" in settings.model_fields_set
+        same = (h for h in same if ("group" in h.settings.model_fields_set) == named)
         home = (next(same, None) if folder.exists() else None) or Home(*wanted)
         _open[folder, id(home)] = home
         home._users += 1

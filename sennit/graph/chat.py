@@ -4,7 +4,7 @@ messages → resolve → retrieval (the subgraph) → answer → keep → messag
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
@@ -19,7 +19,6 @@ from sennit.home import Home
 from sennit.memory.storing import check_thread, said_in
 from sennit.memory.walls import context_value, group_to_remember_in, thread_of_run
 from sennit.nodes.chat.answer import answer
-from sennit.nodes.chat.citations import uncited
 from sennit.nodes.chat.resolve import resolve
 from sennit.nodes.chat.state import ChatInput, ChatState
 from sennit.nodes.chat.usage import record_use
@@ -77,9 +76,9 @@ def _keep(state: ChatState, home: Home, context: object) -> Update:
         if context_value(context, "remember"):
             # Quotes are in the home already, and "nothing found" is nothing to find later.
             is_news = state["citations"] and not state["quoted"]
-            said = said_in(state["messages"][-2 : None if is_news else -1])
-            # Citations mean nothing beside another search's context.
-            said[1:] = (replace(answer, text=uncited(answer.text)) for answer in said[1:])
+            *asked, reply = state["messages"]
+            last = takewhile(lambda message: message.type == "human", reversed(asked))
+            said = said_in([*reversed(list(last)), *[reply] * bool(is_news)])
             remember(home, group, check_thread(thread_of_run()), said)
     except SennitError as error:
         return {"warnings": [*state["warnings"], f"the turn was not fully recorded: {error}"]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Annotated, Any
+from uuid import UUID
 
 from langgraph.channels import EphemeralValue
 from pydantic import BaseModel, Field
@@ -35,7 +36,7 @@ class RetrievalChannels(RetrievalState):
 class RetrievalContext(BaseModel, extra="allow", use_attribute_docstrings=True):
     """Search options. One that is left empty comes from the home's settings."""
 
-    user_id: str | None = None
+    user_id: str | int | UUID | None = None
     """With no `group`, the search is in this user's own: `user:` and the id."""
     home: str | None = None
     """The data folder. Default: as on the command line."""
@@ -66,7 +67,7 @@ def context_options(context: object, user_field: str) -> dict[str, Any]:
     holder = context if apart is _ABSENT else apart
     options = _filled({name: context_value(holder, name) for name in _IN_CONTEXT})
     groups = (context_value(context, "group"), context_value(holder, "group"))
-    if groups == (None, None):
+    if all(group in (None, ()) for group in groups):
         groups = (None, groups_of_run(user_field) or None)
     # An empty group stays, to be refused: it must not open the default one.
     return options | next(({"group": group} for group in groups if group is not None), {})

@@ -24,21 +24,29 @@ class Background:
         self._interrupt = threading.Event()
         self._requested = self._begun = self._served = 0
         self._closing = self._abandoned = False
+        self._work: Work = lambda with_llm, stop: True
         _every.add(self)
 
     def request(self, work: Work) -> None:
         with self._changed:
-            self._requested += 1
+            self._requested, self._work = self._requested + 1, work
             self._changed.notify_all()
             if self._thread is None:
                 self._thread = threading.Thread(
-                    target=self._serve, args=(work,), name="sennit-background", daemon=True
+                    target=self._serve, name="sennit-background", daemon=True
                 )
                 self._thread.start()
 
     def make_way(self) -> None:
         """Another write is waiting for the lock."""
         self._interrupt.set()
+
+    def held_up(self) -> bool:
+        """The work cannot get the lock, so no search should wait for it. True to give up."""
+        with self._changed:
+            self._served = self._requested
+            self._changed.notify_all()
+            return self._closing
 
     def wait(self, seconds: float) -> None:
         """Until what has been written so far has had its first slice of work."""
@@ -56,7 +64,7 @@ class Background:
         if thread:
             thread.join()
 
-    def _serve(self, work: Work) -> None:
+    def _serve(self) -> None:
         embedded = False
         while True:
             with self._changed:
@@ -64,9 +72,9 @@ class Background:
                     self._changed.wait_for(self._is_wanted, QUIET_SECONDS)
                 with_llm = embedded and self._requested == self._begun
                 self._begun, self._interrupt = self._requested, threading.Event()
-            done = self._abandoned or self._attempt(work, with_llm)
+            done = self._abandoned or self._attempt(self._work, with_llm)
             with self._changed:
-                self._served, embedded = self._begun, done or with_llm
+                self._served, embedded = max(self._served, self._begun), done or with_llm
                 self._changed.notify_all()
                 if done and with_llm and self._requested == self._begun:
                     self._thread = None

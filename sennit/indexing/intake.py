@@ -106,6 +106,8 @@ def _store_group(
             report.moved += 1
         else:
             report.updated += 1
+            if origin == ADDED:  # An edit may have taken something back.
+                shown.forget(db, group, [source.id])
         if entry != old:
             if source.kind == "fact":
                 source = replace(source, modified=datetime.fromtimestamp(created, UTC))  # noqa: PLW2901

@@ -6,9 +6,14 @@ from sennit.indexing.chunks import keywords
 from sennit.indexing.entities import linking
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import tidying
+from sennit.stores.ledger import queue
 
 
 def chunk(run: Run) -> None:
+    for group, families in run.drain(queue.LATE, "Chunking", keywords.FAMILIES_PER_COMMIT):
+        with run.ledger.write() as db:
+            queue.add(db, queue.CHUNK, group, families)
+            queue.finish(db, queue.LATE, group, families)
     tidying.mend_documents(run)
     try:
         tidying.mend_graph(run)

@@ -18,6 +18,7 @@ from pydantic import TypeAdapter
 
 from sennit.core.ids import digest
 from sennit.core.types.results import Hit, SearchResult
+from sennit.memory import storing
 from sennit.models.fencing import IS_DATA, fenced
 from sennit.nodes.shared.state import DOCUMENTS
 from sennit.stores.ledger import Ledger, shown, sources
@@ -87,6 +88,11 @@ class Prompts:
             shown.put(db, [row for piece in pieces for row in _rows(piece, now)])
         return Given(heading, tuple(pieces))
 
+    def pass_over(self, group: str, thread: object, messages: Sequence[BaseMessage]) -> None:
+        """Keep these from being stored when they come back as history."""
+        said = storing.said_in(messages, tool_results=True)
+        storing.pass_over(self.ledger, group, storing.check_thread(thread), said)
+
     def earlier(self, wall: Sequence[str] | None, messages: Sequence[BaseMessage]) -> "Prompt":
         """Only memory that was given within `wall`, the run's groups, comes back. None is any."""
         keys = {
@@ -108,15 +114,16 @@ class Prompts:
             if (row.group, row.source) not in withheld and (wall is None or row.group in wall):
                 by_piece[row.piece].append(json.loads(row.body))
         given = {
-            at - 1: Given(receipt.heading, _whole_pieces(receipt, by_piece))
+            asked: Given(receipt.heading, _whole_pieces(receipt, by_piece))
             for at, receipt in receipts.items()
-            if at and isinstance(messages[at - 1], HumanMessage)
+            if (asked := _answered_by(messages, at)) is not None
         }
         return Prompt(messages, given, {at: receipt.stamp for at, receipt in receipts.items()})
 
     def note_reply(self, wall: Sequence[str], prompt: "Prompt", reply: AIMessage) -> None:
         at = len(prompt.messages)
-        own = prompt.given.get(at - 1, Given())
+        asked = _answered_by(prompt.messages, at)
+        own = Given() if asked is None else prompt.given.get(asked, Given())
         pieces = {piece.key: len(piece.hits) for piece in own.pieces}
         receipt = json.dumps(asdict(_Receipt(prompt.stamp(at), own.heading, pieces)))
         with self.ledger.transaction() as db:
@@ -134,6 +141,19 @@ class Prompt:
     stamps: Mapping[int, str]
     """By the place of a reply."""
 
+    @classmethod
+    def with_nothing_known(cls, messages: Sequence[BaseMessage]) -> "Prompt":
+        """Any thinking may then have been made with memory that is missing now."""
+        return cls(messages, {}, dict.fromkeys(range(len(messages)), "unknown"))
+
+    def held(self) -> dict[str, str]:
+        """By hit: the text under which it stands."""
+        texts: defaultdict[str, str] = defaultdict(str)
+        for piece in (piece for given in self.given.values() for piece in given.pieces):
+            for hit in piece.hits:
+                texts[hit.id] += piece.text
+        return dict(texts)
+
     def stamp(self, before: int) -> str:
         keys = [p.key for at in sorted(self.given) if at < before for p in self.given[at].pieces]
         return digest(*keys) if keys else ""
@@ -148,12 +168,18 @@ class Prompt:
         return sent
 
 
+def _answered_by(messages: Sequence[BaseMessage], at: int) -> int | None:
+    """The place of the user's message that this reply is the first to."""
+    before = next((n for n in reversed(range(at)) if messages[n].type != "system"), None)
+    return before if before is not None and isinstance(messages[before], HumanMessage) else None
+
+
 def _keys(wall: Sequence[str] | None, messages: Sequence[BaseMessage], at: int) -> list[str]:
     """By its id, and by its words for a client that keeps no ids. The first is the surer; the
     second needs the wall, since two users may well say the same."""
     reply, before = messages[at], messages[at - 1].text if at else ""
     calls = [call["id"] for call in getattr(reply, "tool_calls", ())]
-    by_words = digest(wall, before, reply.text, calls, size=16)
+    by_words = digest(wall and list(wall), at, before, reply.text, calls, size=16)
     return [digest(reply.id, before, size=16), by_words] if reply.id else [by_words]
 
 

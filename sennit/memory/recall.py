@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from sennit.core.errors import ModelError, StoreError
+from sennit.core.lines import without_citation_lines
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.filters import seconds
 from sennit.core.types.results import Hit
@@ -99,6 +100,10 @@ def _without_echoes(plan: Plan, ranked: Sequence[Candidate]) -> list[Candidate]:
     return sorted(once.values(), key=lambda found: _is_idle(found.chunk))
 
 
+def _is_held(plan: Plan, hit: str, text: str) -> bool:
+    return without_citation_lines(text).strip() in plan.options.already_shown.get(hit, "")
+
+
 def _content(chunk: Chunk) -> set[str]:
     return set(filter(is_content, chunk.terms.split()))
 
@@ -145,14 +150,14 @@ class _Choice:
                     break
 
     def _add(self, line: Line, keep: int) -> bool:
-        if line.found.id in self.plan.options.already_shown:
+        if _is_held(self.plan, line.found.id, line.text):
             return True
         same = (old for old in self.lines.values() if old.found.id == line.found.id)
         known = self.lines.get(line.wording) or next(
             (old for old in same if old.text in line.text or line.text in old.text), None
         )
         if known:
-            fuller = max(known, line, key=lambda it: (len(it.text), seconds(it.time)))
+            fuller = max(known, line, key=lambda it: (seconds(it.time), len(it.text)))
             found = max(known.found, line.found, key=lambda candidate: candidate.score)
             line = replace(
                 fuller,
@@ -181,7 +186,7 @@ def _assembled(
 ) -> Update:
     plan, count, found = choice.plan, choice.tokens.count, state.get("found", False)
     budget, lines = plan.options.max_tokens, list(choice.lines.values())
-    notes = [note for note in notes if note.id not in plan.options.already_shown]
+    notes = [note for note in notes if not _is_held(plan, note.id, note.chunk.text)]
 
     def context(notes_text: str, first: int) -> str:
         said = "\n".join(

@@ -1,4 +1,4 @@
-"""Which of an agent's messages were said in one run.
+"""Which of an agent's messages were said.
 
 Its state holds the whole thread, less what a summarizer has removed, and with whatever other
 middleware has written in the model's name. So the run's input is noted before it starts.
@@ -12,58 +12,52 @@ from pydantic_core import to_json
 
 from sennit.core.ids import digest
 
+NOTED_MESSAGES = 50  # Any before these were dealt with by earlier runs, or are a bulk of history.
 _OWN_IDS = ("lc_run", "run-")
 """LangChain gives such an id to a model's reply that has none from its provider."""
 
 
-class RunMarks(TypedDict):
-    seen: list[str]
-    """A digest of each message that an earlier run has dealt with. It is never stored again, so
-    what has been forgotten stays so, and what was said off the record too."""
+class RunNote(TypedDict):
+    """It is kept in the state, because a run may be resumed without its context."""
+
+    groups: list[str]
+    remember: bool
     given: list[BaseMessage]
-    """This run's input, until it ends."""
     answer: str
     """A digest of the structured answer that the state held before this run."""
 
 
-def marks_before(
-    marks: RunMarks | None, messages: Sequence[BaseMessage], answer: object
-) -> RunMarks:
-    seen = marks["seen"] if marks else []
-    known = set(seen)
-    given = [message for message in messages if _mark(message) not in known]
-    return RunMarks(seen=seen, given=given, answer=digest(_json(answer)))
+def note_of(
+    groups: Sequence[str], remember: bool, messages: Sequence[BaseMessage], answer: object
+) -> RunNote:
+    given = list(messages[-NOTED_MESSAGES:])
+    return RunNote(
+        groups=list(groups), remember=remember, given=given, answer=digest(_json(answer))
+    )
 
 
-def marks_after(messages: Sequence[BaseMessage]) -> RunMarks:
-    return RunMarks(seen=list(map(_mark, messages)), given=[], answer="")
-
-
-def said_in_run(
-    marks: RunMarks | None, messages: Sequence[BaseMessage], answer: object
-) -> list[BaseMessage]:
-    marks = marks or RunMarks(seen=[], given=[], answer="")
-    seen, given = set(marks["seen"]), {message.id: message for message in marks["given"]}
-    fresh = {m.id: m for m in messages if _mark(m) not in seen and (m.id in given or _is_said(m))}
+def said_and_notices(
+    note: RunNote, messages: Sequence[BaseMessage], answer: object
+) -> tuple[list[BaseMessage], list[BaseMessage]]:
+    """The thread as it was said, and the notices that this run added to it."""
+    present = {message.id for message in messages}
+    given = {message.id for message in note["given"]}
+    first_new = max((n + 1 for n, m in enumerate(messages) if m.id in given), default=0)
+    notices = [message for message in messages[first_new:] if _is_notice(message)]
     # Where the state still has a message, its version counts: it may have been redacted since.
-    said = list((given | fresh).values())
-    last = next((m for m in reversed(said) if isinstance(m, AIMessage)), None)
-    if answer is not None and last and last.tool_calls and digest(_json(answer)) != marks["answer"]:
+    said = [m for m in note["given"] if m.id not in present]
+    said += (message for message in messages if message not in notices)
+    last = next((m for m in reversed(messages[first_new:]) if isinstance(m, AIMessage)), None)
+    if answer is not None and last and last.tool_calls and digest(_json(answer)) != note["answer"]:
         said.append(AIMessage(_json(answer), id=last.id))
-    return said
+    return said, notices
 
 
-def _is_said(message: BaseMessage) -> bool:
-    """A notice such as "Model call limits exceeded" bears no trace of a model."""
-    if not isinstance(message, AIMessage):
-        return True
-    return bool(message.response_metadata or message.usage_metadata) or (
-        message.id or ""
-    ).startswith(_OWN_IDS)
-
-
-def _mark(message: BaseMessage) -> str:
-    return digest(message.id, message.text, size=6)
+def _is_notice(message: BaseMessage) -> bool:
+    """One such as "Model call limits exceeded" bears no trace of a model."""
+    return isinstance(message, AIMessage) and not (
+        message.response_metadata or message.usage_metadata or str(message.id).startswith(_OWN_IDS)
+    )
 
 
 def _json(answer: object) -> str:

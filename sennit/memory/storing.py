@@ -1,13 +1,12 @@
 """What was said, as records. Every way of storing a turn comes through here.
 
-Text is kept verbatim. A message is known again by its id or, since clients resend a history with
-new ids, by its place among the thread's stored turns.
+Text is kept verbatim. Clients resend their history, often with new ids, so the ledger keeps a mark
+of each message that it has dealt with. What was forgotten or off the record then stays out.
 """
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import Any
 from uuid import uuid4
@@ -19,13 +18,14 @@ from sennit.core.errors import InputError
 from sennit.core.ids import digest
 from sennit.core.types.messages import Message, is_summary, turns_of
 from sennit.core.types.sources import Source
+from sennit.models.fencing import has_fence
 from sennit.nodes.chat.turns import fingerprint
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import sources
+from sennit.stores.ledger import Ledger, shown, sources
 
 UNNAMED_THREAD = "chat"
 MAX_THREAD_CHARS = 200
-COMPARED_TURNS = 200  # Beyond the messages given: a resent history ends at the thread's end.
+COMPARED_TURNS = 50  # A retry repeats the thread's last exchange, tool results included.
 
 Record = dict[str, Any]
 
@@ -47,7 +47,10 @@ def check_thread(name: object) -> str:
 def said_in(messages: Sequence[BaseMessage], *, tool_results: bool = False) -> list[Said]:
     found: list[Said] = []
     for message in messages:
-        if tool_results and isinstance(message, ToolMessage) and message.text.strip():
+        if isinstance(message, ToolMessage):
+            # Memory that a tool has quoted must not outlive its source.
+            if not tool_results or not message.text.strip() or has_fence(message.text):
+                continue
             found.append(Said(message.id, "tool", message.text))
         elif not is_summary(message):
             found += (Said(message.id, turn.role, turn.content) for turn in turns_of([message]))
@@ -55,23 +58,35 @@ def said_in(messages: Sequence[BaseMessage], *, tool_results: bool = False) -> l
 
 
 def new_records(db: Connection, group: str, thread: str, said: Sequence[Said]) -> list[Record]:
-    """Those of the messages that the thread lacks, or has in an earlier version."""
-    ids = [f"{thread}#{digest(turn.id or uuid4(), size=6)}" for turn in said]
-    known = sources.get(db, group, ids)
-    stored = [source for _, source in _last(db, group, thread, len(said) + COMPARED_TURNS)]
-    marks = [fingerprint(turn.speaker, turn.text) for turn in said]
-    resent = _resent([str(source.metadata.get("turn")) for source in stored], stored, marks)
+    """Those of the messages that are new or edited. All are marked as dealt with."""
+    marks = [_marks(group, thread, turn) for turn in said]
+    dealt = shown.get_replies(db, (mark for own in marks for mark in own))
+    stored = [source for _, source in _last(db, group, thread, COMPARED_TURNS)]
+    latest = _latest_exchange(said)
+    old = {n for n, own in enumerate(marks[:latest]) if own[0] in dealt}
+    old |= {n for n, own in enumerate(marks) if own[-1] in dealt and said[n].id}
+    old |= set(range(latest, latest + _retried(stored, said[:latest], said[latest:])))
+    ids = {n: f"{thread}#{digest(turn.id or uuid4(), size=6)}" for n, turn in enumerate(said)}
+    known = sources.get(db, group, (name for n, name in ids.items() if n >= latest or n not in old))
     times, records = _times(stored), []
-    for place, (turn, name, mark) in enumerate(zip(said, ids, marks, strict=True)):
-        earlier = known.get(name)
-        repeated = place in resent or (place > 0 and mark == marks[place - 1])
-        if earlier.metadata.get("turn") != mark if earlier else not repeated:
+    for place, turn in enumerate(said):
+        earlier, mark = known.get(ids[place]), fingerprint(turn.speaker, turn.text)
+        doubled = place > 0 and marks[place][0] == marks[place - 1][0]
+        if earlier.metadata.get("turn") != mark if earlier else not (place in old or doubled):
             time = earlier.time if earlier else next(times)
             records.append(
-                {"id": name, "parent": thread, "speaker": turn.speaker, "text": turn.text}
+                {"id": ids[place], "parent": thread, "speaker": turn.speaker, "text": turn.text}
                 | {"time": time, "metadata": {"turn": mark}}
             )
+    shown.put_replies(db, {mark: "" for own in marks for mark in own if mark not in dealt})
     return records
+
+
+def pass_over(ledger: Ledger, group: str, thread: str, said: Sequence[Said]) -> None:
+    """Keep these out of the thread for good."""
+    if marks := {mark: "" for turn in said for mark in _marks(group, thread, turn)}:
+        with ledger.transaction() as db:
+            shown.put_replies(db, marks)
 
 
 def note_record(
@@ -101,23 +116,30 @@ def _last(db: Connection, group: str, thread: str, count: int) -> list[tuple[flo
     return [(entry.created, stored[entry.id]) for entry in entries if entry.id in stored]
 
 
-def _resent(had: Sequence[str], stored: Sequence[Source], given: Sequence[str]) -> Container[int]:
-    """The places of the given messages that repeat the thread.
+def _marks(group: str, thread: str, turn: Said) -> list[str]:
+    """By its words, and by its id too."""
+    words = digest("said", group, thread, turn.speaker, turn.text, size=8)
+    return [words, digest(words, turn.id, size=8)] if turn.id else [words]
 
-    A retry repeats it up to its user's last turn, and a history that branches repeats its opening.
-    Any other match is something that was said again, which may be news: "I live in Berlin."
-    """
-    last_asked = max((n for n, s in enumerate(stored) if s.people == ("user",)), default=0)
-    for size in range(min(len(had), len(given)), 0, -1):
-        for end in range(len(had), max(last_asked, size - 1), -1):
-            if had[end - size : end] == given[:size]:
-                return range(size)
-    steps = SequenceMatcher(None, had, given, autojunk=False).get_opcodes()
-    if len(given) <= 2 or steps[0][0] != "equal":
-        return ()
-    # What the thread lacks between two parts that it has was forgotten, and stays so.
-    before_branch = takewhile(lambda step: step[0] != "replace", steps)
-    return range(max(end for kind, *_, end in before_branch if kind == "equal"))
+
+def _latest_exchange(said: Sequence[Said]) -> int:
+    """Where the user's last messages begin. What comes before is history. What comes from here on
+    counts even if it was said before, since "I live in Berlin" may be news again."""
+    asking = {n for n, turn in enumerate(said) if turn.speaker == "user"}
+    return max((n for n in asking if n - 1 not in asking), default=0)
+
+
+def _retried(stored: Sequence[Source], history: Sequence[Said], latest: Sequence[Said]) -> int:
+    """How many of the latest messages only repeat the thread's last exchange."""
+    had = [Said(None, "".join(source.people[:1]), source.text) for source in stored]
+    if (
+        history
+        and had
+        and (history[-1].speaker, history[-1].text) == (had[-1].speaker, had[-1].text)
+    ):
+        return 0  # They follow it.
+    pairs = zip(had[_latest_exchange(had) :], latest, strict=False)
+    return sum(1 for _ in takewhile(lambda p: p[0].text.strip() == p[1].text.strip(), pairs))
 
 
 def _times(stored: Sequence[Source]) -> Iterator[datetime]:

@@ -33,7 +33,7 @@ def groups_of_run(user_field: str) -> Groups:
     """The context's `group`, or else that of the run's user. None outside a run."""
     runtime = _runtime()
     context = getattr(runtime, "context", None)
-    if (group := context_value(context, "group")) is not None:
+    if (group := context_value(context, "group")) not in (None, ()):
         return _checked(group)
     server = getattr(runtime, "server_info", None)
     named = (context_value(context, user_field), _configurable().get(user_field))

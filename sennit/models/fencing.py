@@ -1,5 +1,7 @@
 """Handing retrieved text to a model as data."""
 
+import re
+
 from sennit.core.ids import digest
 
 IS_DATA = (
@@ -14,3 +16,7 @@ def fenced(name: str, text: str) -> str:
     escaping, and code reaches the model as it was written."""
     tag = f"{name}-{digest(text, size=8)}"
     return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def has_fence(text: str) -> bool:
+    return bool(re.search(r"</context-[0-9a-f]{16}>", text))

@@ -23,13 +23,15 @@ _CLITICS = cue(lambda language: language.clitics)
 
 
 def statement_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Each sentence that tells something, and what a question tells before it begins to ask."""
+    """Each sentence that tells something, and the clauses of a request that do."""
     prose = _FENCED.sub(lambda code: "\n" * len(code[0]), text)
     for start, end in sentence_spans(prose):
         sentence = prose[start:end]
-        told = (sentence if is_instruction(sentence) else _before_asking(sentence)).rstrip()
-        if _has_content(told):
-            yield start + len(told) - len(told.lstrip()), start + min(len(told), MAX_CHARS)
+        for first, last in [(0, len(sentence))] if is_instruction(sentence) else _told(sentence):
+            told = sentence[first:last].rstrip()
+            if _has_content(told):
+                opening = start + first
+                yield opening + len(told) - len(told.lstrip()), opening + min(len(told), MAX_CHARS)
 
 
 def is_first_person(text: str) -> bool:
@@ -54,11 +56,15 @@ def is_instruction(statement: str) -> bool:
     return bool(_INSTRUCTION().search(statement)) and not _QUESTION_END.search(statement)
 
 
-def _before_asking(sentence: str) -> str:
+def _told(sentence: str) -> list[tuple[int, int]]:
     clauses = list(_CLAUSE.finditer(sentence))
     asking = [clause for clause in clauses if _ASKS().search(clause[0])]
-    asking += clauses[-1:] if _QUESTION_END.search(sentence) else []
-    return sentence[: max(0, asking[0].start() - 1)] if asking else sentence
+    if not asking and _QUESTION_END.search(sentence):
+        asking = clauses[-1:]
+    if not asking:
+        return [(0, len(sentence))]
+    after = (c for c in clauses if c.start() > asking[0].start() and c not in asking)
+    return [(0, max(0, asking[0].start() - 1)), *(c.span() for c in after if is_standing(c[0]))]
 
 
 def _has_content(text: str) -> bool:

@@ -77,7 +77,7 @@ def test_a_filter_holds_for_what_is_brought_along(ada):
 
 
 def test_what_the_prompt_holds_is_not_repeated(ada):
-    shown = [hit.id for hit in ada.recall("Where do I live?").hits]
+    shown = {hit.id: hit.text for hit in ada.recall("Where do I live?").hits}
     assert "Lisbon" not in ada.recall("Where do I live?", already_shown=shown).context
 
 

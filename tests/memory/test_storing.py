@@ -30,6 +30,9 @@ def test_words_are_kept_as_they_were_said_and_found_at_once(memory):
         pytest.param(["a b", "a c"], "a b c", id="retried with another answer"),
         pytest.param(["a b", "a b c d", "a b c d e f"], "a b c d e f", id="history resent"),
         pytest.param(["a b c d", "a b e d"], "a b c d e d", id="history branches"),
+        pytest.param(["a b", "a c", "a c d e"], "a b c d e", id="regenerated, then continued"),
+        pytest.param(["a b", "x y", "a b c d", "x y z w"], "a b x y c d z w", id="interleaved"),
+        pytest.param(["a b", "a b a c"], "a b a c", id="the same answer to another question"),
         pytest.param(["a b", "c b", "a b"], "a b c b a b", id="said again later"),
     ],
 )
@@ -45,11 +48,12 @@ def test_an_edit_replaces_its_earlier_version(memory):
     assert stored(memory) == ["I live in Berlin."]
 
 
-def test_a_resent_history_does_not_bring_back_what_was_forgotten(memory):
+@pytest.mark.parametrize(("place", "kept"), [(0, "cdefgh"), (2, "abefgh"), (4, "abcdgh")])
+def test_a_resent_history_does_not_bring_back_what_was_forgotten(memory, place, kept):
     memory.remember(turns(*"abcdef"), group="ada", thread="t")
-    memory.forget(memory.list(group="ada")[2].source, group="ada")
+    memory.forget(memory.list(group="ada")[place].source, group="ada")
     memory.remember(turns(*"abcdefgh"), group="ada", thread="t")
-    assert stored(memory) == list("abefgh")
+    assert stored(memory) == list(kept)
 
 
 def test_tool_results_are_stored_on_request(memory):
@@ -57,6 +61,16 @@ def test_tool_results_are_stored_on_request(memory):
     memory.remember([("user", "Weather?"), result], group="ada")
     memory.remember([("user", "Weather?"), result], group="bo", tool_results=True)
     assert (stored(memory), stored(memory, "bo")) == (["Weather?"], ["Weather?", "21 degrees"])
+
+
+def test_a_long_write_holds_up_neither_the_turn_nor_the_search(memory):
+    with memory._home.ledger.writer_lock():
+        assert "once another write" in memory.remember("I keep bees.", group="ada").warnings[0]
+        assert stored(memory) == ["I keep bees."]
+        assert memory.search("bees", group="ada").hits == []
+    memory.add([], group="ada")
+    assert memory.search("my hives", group="ada").found
+    assert memory.doctor().ok
 
 
 def test_with_no_group_it_refuses(memory):

@@ -14,6 +14,8 @@ from sennit.text.statements import is_constraint, is_instruction, is_standing, s
         ("谢谢。我不吃辣，有什么推荐吗？", ["我不吃辣"]),
         ("我住在哪裡", []),
         ("ok, got it", []),
+        ("Suggest a snack, I'm allergic to nuts.", ["I'm allergic to nuts."]),
+        ("推荐一家餐厅，我对花生过敏", ["我对花生过敏"]),
     ],
 )
 def test_what_a_turn_tells(text, told):
@@ -29,6 +31,8 @@ def test_what_a_turn_tells(text, told):
         ("Keep your answers short.", (True, False, True)),
         ("請用中文回答。", (True, False, True)),
         ("I can't wait for Friday.", (False, False, False)),
+        ("Call me a taxi.", (False, False, False)),
+        ("我叫了外卖", (False, False, False)),
         ("I like that idea.", (False, False, False)),
     ],
 )

@@ -28,7 +28,7 @@ class SearchKeywords(TypedDict, total=False):
     cache: bool | None
     recipe: str | None
     recall: bool | None
-    already_shown: str | Sequence[str] | None
+    already_shown: Mapping[str, str] | None
     conversation: Iterable[Any] | None
     filter: Filter | Mapping[str, Any] | None
     as_of: Moment | None

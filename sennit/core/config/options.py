@@ -137,8 +137,8 @@ class SearchOptions(SearchDefaults):
     """The messages before the query, in whose light a follow-up is read."""
     recall: bool = False
     """Write `context` for an agent's prompt: with standing statements, later ones and the date."""
-    already_shown: Several[str] = ()
-    """With `recall`: the ids of hits that the prompt holds already."""
+    already_shown: dict[str, str] = {}
+    """With `recall`: what the prompt holds of each hit already, by its id."""
     filter: Filter = Filter()
     as_of: Moment | None = None
     """Facts that were valid then, and no passage dated later."""

@@ -17,17 +17,18 @@ from sennit.core.types.messages import is_summary, turns_of
 from sennit.core.types.results import Hit
 from sennit.interfaces.langchain.searching import LOG, check_options, in_runs_group, report
 from sennit.memory.prompts import Prompt
-from sennit.memory.runs import RunMarks, marks_after, marks_before, said_in_run
+from sennit.memory.runs import RunNote, note_of, said_and_notices
 from sennit.memory.storing import check_thread
 from sennit.memory.walls import context_value, group_to_remember_in, run_context, thread_of_run
 from sennit.nodes.chat.turns import without
 
+_REPLIES = ("ai", "tool")
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
 
 
 class _State(AgentState[Any]):
-    sennit: NotRequired[Annotated[RunMarks, PrivateStateAttr]]
+    sennit: NotRequired[Annotated[RunNote | None, PrivateStateAttr]]
 
 
 class SennitMiddleware(AgentMiddleware[_State, Any]):
@@ -58,79 +59,88 @@ class SennitMiddleware(AgentMiddleware[_State, Any]):
         return given[last].hits if last in given else []
 
     def before_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
-        if not self._remembers():
-            return {"sennit": marks_after(state["messages"])}
-        self._group()  # A run that cannot be stored fails before it has cost anything.
-        return {"sennit": marks_before(state.get("sennit"), state["messages"], _answer(state))}
+        note = self._new_note(state)
+        if not note["remember"]:
+            with _carrying_on("without marking the turn as off the record"):
+                self._pass_over(note, note["given"])
+        return {"sennit": note}
 
     async def abefore_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
-        return self.before_agent(state, runtime)
+        return await asyncio.to_thread(self.before_agent, state, runtime)
 
     def wrap_model_call(
         self, request: _Request, handler: Callable[[_Request], _Response]
     ) -> _Response:
-        prompt = self._prompt(request.messages)
+        prompt = self._prompt(request)
         response = handler(request.override(messages=cast("Any", prompt.to_send())))
-        self._note(prompt, response)
+        self._note(request, prompt, response)
         return response
 
     async def awrap_model_call(
         self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
     ) -> _Response:
-        prompt = await asyncio.to_thread(self._prompt, request.messages)
+        prompt = await asyncio.to_thread(self._prompt, request)
         response = await handler(request.override(messages=cast("Any", prompt.to_send())))
-        await asyncio.to_thread(self._note, prompt, response)
+        await asyncio.to_thread(self._note, request, prompt, response)
         return response
 
-    def after_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any] | None:
-        messages = state["messages"]
-        if self._remembers():
-            said = said_in_run(state.get("sennit"), messages, _answer(state))
-            group, thread = self._group(), check_thread(thread_of_run())
-            try:
-                self._memory.remember(
-                    said, group=group, thread=thread, tool_results=self._tool_results
-                )
-            except (StoreError, ModelError) as error:
-                LOG.warning("the turn was not stored; the thread's next one will try: %s", error)
-                return None
-        return {"sennit": marks_after(messages)}
+    def after_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
+        note = state.get("sennit") or self._new_note(state)
+        said, notices = said_and_notices(note, state["messages"], _answer(state))
+        with _carrying_on("without storing the turn"):
+            self._pass_over(note, notices if note["remember"] else [*said, *notices])
+            if note["remember"]:
+                where = {"group": note["groups"][0], "thread": check_thread(thread_of_run())}
+                self._memory.remember(said, **where, tool_results=self._tool_results)
+        return {"sennit": None}
 
-    async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any] | None:
+    async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> dict[str, Any]:
         return await asyncio.to_thread(self.after_agent, state, runtime)
 
-    def _remembers(self) -> bool:
-        return self._remember and context_value(run_context(), "remember") is not False
+    def _new_note(self, state: Any) -> RunNote:
+        settings, groups = (
+            self._memory.settings,
+            in_runs_group(self._memory, self._options)["group"],
+        )
+        remember = self._remember and context_value(run_context(), "remember") is not False
+        if remember:  # A run that cannot be stored fails before it has cost anything.
+            group_to_remember_in(groups, settings)
+        return note_of(groups or settings.group, remember, state["messages"], _answer(state))
 
-    def _group(self) -> str:
-        groups = in_runs_group(self._memory, self._options)["group"]
-        return group_to_remember_in(groups, self._memory.settings)
+    def _pass_over(self, note: RunNote, messages: Sequence[BaseMessage]) -> None:
+        if self._remember:
+            self._memory.prompts.pass_over(note["groups"][0], thread_of_run(), messages)
 
-    def _wall(self) -> Sequence[str]:
-        return in_runs_group(self._memory, self._options)["group"] or self._memory.settings.group
+    def _groups(self, request: _Request) -> list[str]:
+        state: Any = request.state
+        note: RunNote = state.get("sennit") or self._new_note(state)
+        return note["groups"]
 
-    def _prompt(self, messages: Sequence[BaseMessage]) -> Prompt:
-        memory, prompt = self._memory, Prompt(messages, {}, {})
+    def _prompt(self, request: _Request) -> Prompt:
+        memory, messages, groups = self._memory, request.messages, self._groups(request)
+        prompt = Prompt.with_nothing_known(messages)
         with _carrying_on("without memory"):
-            prompt = memory.prompts.earlier(self._wall(), messages)
+            prompt = memory.prompts.earlier(groups, messages)
             # The user's messages since the model last spoke. A tool loop's later steps have none.
-            first = max((n + 1 for n, m in enumerate(messages) if not _is_users(m)), default=0)
-            if query := "\n".join(m.text for m in messages[first:]).strip()[-MAX_QUERY_CHARS:]:
-                chosen = memory.settings.search_options(in_runs_group(memory, self._options))
+            first = max((n + 1 for n, m in enumerate(messages) if m.type in _REPLIES), default=0)
+            asking = [n for n in range(first, len(messages)) if _is_users(messages[n])]
+            query = "\n".join(messages[n].text for n in asking).replace("\0", " ").strip()
+            if query:
+                own = {name: value for name, value in self._options.items() if name != "user_field"}
+                chosen = memory.settings.search_options(own | {"group": groups})
                 options = without(chosen, turns_of(messages))
-                options["conversation"] = messages[:first]
-                options["already_shown"] = [h.id for g in prompt.given.values() for h in g.hits]
-                result = memory.recall(query, **options)
+                options |= {"conversation": messages[:first], "already_shown": prompt.held()}
+                result = memory.recall(query[-MAX_QUERY_CHARS:], **options)
                 if result.hits:  # A new user's empty memory is nothing to warn of.
                     report(result)
-                prompt.given[len(messages) - 1] = memory.prompts.keep(result)
+                prompt.given[asking[-1]] = memory.prompts.keep(result)
         return prompt
 
-    def _note(self, prompt: Prompt, response: _Response) -> None:
+    def _note(self, request: _Request, prompt: Prompt, response: _Response) -> None:
         replies = (message for message in response.result if isinstance(message, AIMessage))
         if reply := next(replies, None):
             with _carrying_on("without noting what memory it gave"):
-                self._memory.prompts.note_reply(self._wall(), prompt, reply)
+                self._memory.prompts.note_reply(self._groups(request), prompt, reply)
 
 
 def _is_users(message: BaseMessage) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 FENCE_TICKS = 3  # As Markdown has it.
 
-_NUMBERS = r"\^?\d{1,3}(?:\s?[-–,;，、]\s?\d{1,3})*"
+_NUMBERS = r"\^?[1-9]\d{0,2}(?:\s?[-–,;，、]\s?\d{1,3})*"
 MARKER = re.compile(rf"( *)[\[【]({_NUMBERS})[\]】]")
 _AT_END = re.compile(rf"{MARKER.pattern}\Z")
 _RANGE = re.compile(r"(\d+)(?:\s?[-–]\s?(\d+))?")

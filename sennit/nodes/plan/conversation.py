@@ -27,12 +27,13 @@ _REFERS_BACK = cue(lambda language: language.refers_back)
 _ORDINALS = cues(lambda language: language.ordinals, re.IGNORECASE)
 _ITEM_WORDS = word_list(lambda language: language.item_words)
 _FILLER = cue(lambda language: language.chat_filler)
+_JOINER = cue(lambda language: language.list_joiners, neutral="[:：、]")
 _SEPARATOR = cue(lambda language: language.list_joiners, neutral="[,;，；、]")
 _NUMBERED = re.compile(
     r"(?:^|(?<=[\s:：;；。]))(?:#+ |\*\*)?\(?\d{1,2}[.)、．](?!\d)\s*", re.MULTILINE
 )
 _BULLETED = re.compile(r"^[-*•] +", re.MULTILINE)
-_NEXT_WORD = re.compile(r" ([a-z]+)\b")
+_NEXT_WORD = re.compile(r" ([A-Za-z]+)\b")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
@@ -94,12 +95,13 @@ def _with_item(query: str, messages: Sequence[Message]) -> str | None:
         return None
     end = ordinal.end()
     if noun := _NEXT_WORD.match(query, end):
+        heard = {term for message in messages for term in terms(message.content)}
         if noun[1] in _ITEM_WORDS():
             end = noun.end()
-        elif _has_topic(noun[1]) and not any(
-            terms(noun[1])[0] in terms(m.content) for m in messages
-        ):
+        elif _has_topic(noun[1]) and query_terms(noun[1])[-1] not in heard:
             return None  # "The second quarter" is no item of a list of hotels.
+    if _has_topic(query[: ordinal.start()]) and _UNSPACED.match(ordinal[0]):
+        return None  # It is qualified already, as in "the first phone that I bought".
     lists = (_items(message.content) for message in messages if message.role == "assistant")
     items = max(lists, key=lambda items: len(items) > 1, default=[])
     if len(items) < max(2, place):
@@ -113,7 +115,8 @@ def _items(text: str) -> list[str]:
         (marks.split(text)[1:] for marks in (_NUMBERED, _BULLETED)), key=lambda p: p[1:] != []
     )
     if len(parts) < 2:
-        listings = (re.split("[:：]", sentence)[-1] for sentence in sentences(text))
+        joined = (sentence for sentence in sentences(text) if _JOINER().search(sentence))
+        listings = (re.split("[:：]", sentence)[-1] for sentence in joined)
         parts = max(map(_SEPARATOR().split, listings), key=len, default=[])
     lines = (part.strip().partition("\n")[0].replace("*", "") for part in parts)
     return [name for line in lines if (name := line[:ITEM_CHARS].strip(" .。;；,，"))]

@@ -124,7 +124,8 @@ ENGLISH = Language(
     instruction=(
         r"^\W*(?:please )?(?:from now on|(?:always|never) (?!(?:mind|here|had|been|saw|a|an|the"
         r"|give up|\w+[^e]ed)\b))"
-        r"|\b(?:my name is|my name['’]s|call me|my pronouns)\b"
+        r"|\b(?:my name is|my name['’]s|call me(?! (?:an?|back|at|when|later|tomorrow)\b)"
+        r"|my pronouns)\b"
         r"|(?:^\W*(?:please )?(?:keep|make|don['’]?t|do not|use|give|no)|\bi (?:prefer|like))\b"
         r".{0,40}\b(?:answers|replies|responses|explanations|emojis?|bullet|units)\b"
         r"|^\W*(?:please )?(?:only )?(?:answer|reply|respond|speak|talk|write to)(?: to)?(?: me)?"

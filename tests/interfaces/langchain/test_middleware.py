@@ -7,11 +7,16 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import ModelCallLimitMiddleware, SummarizationMiddleware
+from langchain.agents.middleware import (
+    HumanInTheLoopMiddleware,
+    ModelCallLimitMiddleware,
+    SummarizationMiddleware,
+)
 from langchain.agents.structured_output import ToolStrategy
 from langchain_anthropic import ChatAnthropic
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 from pydantic import BaseModel
 
 from sennit import InputError
@@ -115,6 +120,23 @@ def test_a_user_reads_their_own_and_the_shared_group_in_every_component(memory):
     agent.invoke({"messages": "Which locker is blue?"}, THREAD, context={"user_id": "ada"})
     assert sorted(found) == ["team", "user:ada", "user:ada"]
     assert [g in model.prompts[0][0].text for g in ("user:ada", "team", "user:bo")] == [1, 1, 0]
+
+
+def test_a_run_that_is_resumed_without_its_context_keeps_its_user(memory):
+    call = AIMessage("", tool_calls=[{"name": "weather", "args": {}, "id": "1"}])
+    asking = HumanInTheLoopMiddleware({"weather": True})
+    parts = {"beside": [asking], "options": {"group": "team"}, "tools": [weather]}
+    agent, _ = agent_of(memory, call, "Sunny.", **parts)
+    agent.invoke({"messages": "My code is 4412. Weather?"}, THREAD, context={"user_id": "ada"})
+    agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)
+    assert memory.status().groups == {"user:ada": 2}
+
+
+def test_with_no_checkpointer_what_was_off_the_record_stays_out(memory):
+    agent = create_agent(Model(messages=iter(["A.", "B."])), middleware=[SennitMiddleware(memory)])
+    first = agent.invoke({"messages": "A secret."}, context=ADA | {"remember": False})["messages"]
+    agent.invoke({"messages": [*((m.type, m.text) for m in first), "Hello."]}, context=ADA)
+    assert stored(memory) == ["Hello.", "B."]
 
 
 @pytest.fixture

@@ -58,6 +58,8 @@ def test_a_follow_up_is_resolved_and_a_new_topic_is_left_alone(
         ("有三种：赤杨、白桦和雪松。", "第二个呢？", "白桦呢？"),
         ("- Alder\n- Birch", "and the third one?", "and the third one?"),
         ("- Alder\n- Birch", "sales in the second quarter", "sales in the second quarter"),
+        ("Sure, it is booked.", "Is the first one free?", "Is the first one free?"),
+        ("- Alder\n- Birch", "我买的第一部手机是什么？", "我买的第一部手机是什么？"),
         ("Alder.", "tell me more", "tell me more Which trees?"),
     ],
 )
