@@ -157,7 +157,7 @@ class Weights(Frozen):
     """It is dated within a time phrase of the query, or speaks of that time."""
     dated: NonNegativeFloat = 0.18
     """The query asks when, and it names a time."""
-    links: NonNegativeFloat = 1.4
+    links: NonNegativeFloat = 1.6
     """A good hit names its page."""
     completes: NonNegativeFloat = 1.1
     """It shares an entity with a good hit, and holds the query's terms that the hit lacks."""
