@@ -36,7 +36,8 @@ def groups_of_run(user_field: str) -> Groups:
     if (group := context_value(context, "group")) not in (None, ()):
         return _checked(group)
     server = getattr(runtime, "server_info", None)
-    named = (context_value(context, user_field), _configurable().get(user_field))
+    # With no authentication, LangGraph's server configures every run with an empty `user_id`.
+    named = (context_value(context, user_field), _configurable().get(user_field) or None)
     user = next((name for name in named if name is not None), _identity(server and server.user))
     if user is not None and not str(user).strip():
         raise InputError(f"the run's {user_field!r} is empty: give the user's id")

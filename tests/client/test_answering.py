@@ -47,12 +47,20 @@ def test_with_no_llm_it_quotes_and_says_so(examples):
     assert json.loads(json.dumps(answer.to_dict()))["result"]["query"] == WHY
 
 
+def followed(answer):
+    """Whether the conversation lifted a hit on its subject."""
+    traced = answer.result.trace.get("hits", {})
+    lifted = (h for h in answer.result.hits if "conversation" in traced[h.id]["signals"])
+    return any("fastlane" in f"{hit.source} {hit.text}".lower() for hit in lifted)
+
+
 def test_it_finds_what_search_finds_and_answers_in_chinese(examples):
     question = "中国区什么时候上线？"
     answer = examples.ask(question, record=False)
     assert answer.text.startswith("未配置")
     assert "六月" in answer.text
-    assert [h.id for h in answer.result.hits] == [h.id for h in examples.search(question).hits]
+    searched = [hit.id for hit in examples.search(question).hits]
+    assert [hit.id for hit in answer.result.hits][: len(searched)] == searched
     assert used(examples) == []
 
 
@@ -101,7 +109,7 @@ def test_a_failing_llm_costs_a_warning(with_llm, server):
     server.fail(500, 500)
     answer = with_llm.ask("Does it share certificates?", history=[("user", WHY)])
     assert answer.quoted
-    assert "Fastlane" in answer.result.query
+    assert followed(answer)
     assert sum("without the LLM" in warning for warning in answer.warnings) == 2
 
     server.script("One [1] two three four five six seven eight nine ten.")
@@ -112,12 +120,12 @@ def test_a_failing_llm_costs_a_warning(with_llm, server):
 
 
 def test_a_thread_carries_its_own_subject_within_its_group(examples):
-    def query(**options):
-        return examples.ask("Who decided that?", **options, **FAST).result.query
+    def follows(**options):
+        return followed(examples.ask("Who decided that?", **options, **FAST))
 
     examples.ask(WHY, thread="a", **FAST)
-    assert "Fastlane" in query(thread="a")
-    assert query(thread="b") == query(thread="a", group="other") == query() == "Who decided that?"
+    assert follows(thread="a")
+    assert not any([follows(thread="b"), follows(thread="a", group="other"), follows()])
     assert not examples.search(WHY, filter={"parents": "a"}).hits
 
 
@@ -127,9 +135,9 @@ def test_a_remembered_turn_is_found_and_outlives_the_client(with_llm, server):
     with Sennit(with_llm.home, group="ada", **FAST) as later:
         hit = later.search("gooseberry").hits[0]
         assert (hit.text, hit.speaker, hit.parent) == (
-            "For its gooseberry certificates.", "assistant", "t",
+            "For its gooseberry certificates [1].", "assistant", "t",
         )  # fmt: skip
-        assert "Fastlane" in later.ask("Who decided that?", thread="t").result.query
+        assert followed(later.ask("Who decided that?", thread="t"))
         assert WHY not in [hit.text for hit in later.ask(WHY).result.hits]
     assert {query for _, query in used(with_llm)} == {None}
 

@@ -49,7 +49,16 @@ def test_the_trace_accounts_for_every_score(examples):
 
 def test_a_skipped_cross_encoder_says_why(examples):
     assert "fast" in nodes(examples.search(QUESTION, profile="fast"))["rerank"]["skipped"]
-    assert "language" in nodes(examples.search("中国区上线要做什么"))["rerank"]["skipped"]
+    assert "skipped" not in nodes(examples.search("中国区上线要做什么"))["rerank"]
+
+
+def test_english_models_stand_aside_for_chinese(tmp_path):
+    with Sennit(tmp_path, preset="english") as memory:
+        memory.add([{"text": "中国区上线之前要完成备案。"}, {"text": "We picked Fastlane."}])
+        english, chinese = (nodes(memory.search(q)) for q in (QUESTION, "中国区上线要做什么"))
+    assert "language" in chinese["rerank"]["skipped"]
+    assert english["weighted"]["weights"]["vectors"] > 0.3
+    assert chinese["weighted"]["weights"].get("vectors", 0) < 0.3
 
 
 def test_cascade_asks_a_later_tier_only_when_it_must(examples):
@@ -58,11 +67,7 @@ def test_cascade_asks_a_later_tier_only_when_it_must(examples):
     assert "graph" in nodes(vague)["cascade"]["asked"]
 
 
-def test_weights_follow_the_query_unless_given(examples):
-    english, chinese = (
-        nodes(examples.search(q))["weighted"]["weights"] for q in (QUESTION, "备案材料")
-    )
-    assert english["vectors"] > 0.3 > chinese.get("vectors", 0)
+def test_given_fusion_weights_are_used(examples):
     given = examples.search(QUESTION, fusion="rrf", fusion_weights={"vectors": 0.25, "graph": 0})
     assert nodes(given)["rrf"]["weights"] == {
         "keywords": 1,

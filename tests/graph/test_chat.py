@@ -17,7 +17,7 @@ def test_a_checkpointed_thread_streams_and_follows_up(examples, saver):
     state = graph.invoke({"messages": "Who decided that?"}, thread("a"), context=FAST)
     assert [message.type for message in state["messages"]] == ["human", "ai"] * 2
     assert state["messages"][1].content == "".join(chunk.content for chunk in chunks)
-    assert "Fastlane" in state["query"]
+    assert "fastlane" in str(state["citations"]).lower()
 
     state = graph.invoke({"messages": "zygote quasar marzipan"}, thread("a"), context=FAST)
     assert (state["citations"], state["quoted"]) == ([], False)

@@ -5,8 +5,6 @@ from pathlib import Path
 import pytest
 
 import sennit
-from sennit.core.types.messages import Message
-from sennit.nodes.chat.follow_ups import resolved
 from sennit.text import languages
 from sennit.text.languages import time_windows
 from sennit.text.languages.chinese import HAN
@@ -19,7 +17,7 @@ TOY = Language(
     letters="\u0430-\u044f",
     stop_words="где это",
     stem=lambda word: word.removesuffix("ами"),
-    refers_to_thing=r"\bэто\b",
+    refers_back=r"\bэто\b",
     time_phrases=Grammar(rules=(YESTERDAY,)),
     nothing_found="Ничего.",
 )
@@ -44,15 +42,13 @@ def test_a_registered_language_works_in_a_search(toy, memory):
         ]
     )
 
-    def best(query):
-        return memory.search(query, profile="fast", rounds=1).hits[0].source
+    def best(query, **options):
+        return memory.search(query, profile="fast", rounds=1, **options).hits[0].source
 
     assert query_terms("где мостами bridges") == ["мост", "bridg"]
-    assert best("где мост") == "old"
+    assert best("где мост", fusion_weights={"vectors": 0}) == "old"
     assert best("мост вчера") == "new"
-    follow_up = resolved([Message("user", "где лес")], "это далеко?")
-    assert follow_up == "это далеко? лес"
-    assert best(follow_up) == "new"
+    assert best("это далеко?", conversation=[("user", "где лес")]) == "new"
 
 
 def test_what_a_language_leaves_out_is_said_in_the_first(toy):

@@ -30,7 +30,7 @@ class CodeWeights(Frozen):
     """Taken off for a declaration, or for a chunk too short to explain anything."""
     aside: NonNegativeFloat = 0.6
     """The share taken off tests, examples, re-exports and old versions, unless asked for."""
-    asked: NonNegativeFloat = 0.5
+    asked: NonNegativeFloat = 1.0
     """It is a test or an example, and the query asks for those."""
     definition: NonNegativeFloat = 3.0
     """It is the definition that the query looks up."""

@@ -43,6 +43,7 @@ def enrich(run: Run) -> None:
     # With no chat model, chunking does not queue these families for this step again.
     keywords.chunk(replace(run, chat=None))
     keywords.prune(run)
+    keywords.count(run)
 
 
 def uses_llm(settings: Settings) -> bool:

@@ -45,7 +45,7 @@ def export(
     def lines(db: Connection) -> Iterator[archive.Line]:
         models = [s.model for s in spaces.load(db) if all_vectors or is_hosted(s.name)]
         expired = expiry.expired(db, settings, time.time())
-        models += [vectors.of_statements(model) for model in models]
+        models = [name for model in models for name in vectors.names_of(model)]
         for table in schema.KEPT:
             if groups is not None and table in (schema.usage, schema.api_keys):
                 continue
@@ -92,7 +92,8 @@ def _exported(table: Table, groups: Sequence[str] | None, models: Sequence[str])
     if table is schema.vectors:
         query = query.where(table.c.model.in_(models))
         theirs = select(schema.chunks.c.vector_key).where(schema.chunks.c.group.in_(groups or ()))
-        return query if groups is None else query.where(table.c.key.in_(theirs))
+        common = table.c.model.in_([vectors.of_centres(model) for model in models])
+        return query if groups is None else query.where(table.c.key.in_(theirs) | common)
     if groups is None:
         return query
     if table is schema.tombstones:
@@ -145,8 +146,7 @@ def _merge(db: Connection, table: Table, rows: list[Row], report: IndexReport) -
     elif table in (schema.api_keys, schema.tombstones):
         upsert(db, table, rows)
     elif table is schema.vectors:
-        used = {space.model for space in spaces.load(db)}
-        used |= {vectors.of_statements(model) for model in used}
+        used = {name for space in spaces.load(db) for name in vectors.names_of(space.model)}
         upsert(db, table, [row for row in rows if row["model"] in used])
         queue.add(db, queue.SWEEP, "", (row["key"] for row in rows))
     else:
@@ -207,7 +207,7 @@ def _merge_commits(db: Connection, rows: list[Row], report: IndexReport) -> set[
         f"the vectors of {model} came from another commit of it, so they are made anew"
         for model in sorted(others)
     ]
-    return others
+    return {name for model in others for name in vectors.names_of(model)}
 
 
 def _merge_usage(db: Connection, rows: list[Row]) -> None:

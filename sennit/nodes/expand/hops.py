@@ -52,13 +52,15 @@ def follow_graph(
         catalog, plan, {c.id: c for c in pool}, {c.id: c.score / pool[0].score for c in pool}
     )
     seeds = {c.id: walk.standing[c.id] ** 2 for c in pool[:FIRST_SEEDS] if c.chunk.kind != "code"}
-    left = set(seeds)
+    left = dict(seeds)
     for hop in range(plan.options.hops):
         seeds = {chunk: pull for chunk, pull in seeds.items() if pull >= MIN_PULL}
         if not seeds:
             break
         reached = walk.take(_steps(graph, plan, walk.candidates, seeds, links_only=hop > 0))
-        onward = sorted(reached.keys() - left, key=lambda chunk: (-reached[chunk], chunk))
+        # A weak hit that a link has made sure is left again, or a chain would end there.
+        surer = (chunk for chunk, pull in reached.items() if pull > left.get(chunk, 0.0))
+        onward = sorted(surer, key=lambda chunk: (-reached[chunk], chunk))
         seeds = {chunk: reached[chunk] for chunk in onward[:LATER_SEEDS]}
         left.update(seeds)
     return best_first(c.lifted(walk.lifts[c.id]) for c in walk.candidates.values())

@@ -11,9 +11,10 @@ from sennit.readers.shared.xml_parts import number, value
 BULLET = "-"
 _STYLES = {
     "decimalZero": "01", "lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i",
-    "upperRoman": "I", "chineseCounting": "一", "chineseCountingThousand": "一",
-    "japaneseCounting": "一", "taiwaneseCounting": "一", "taiwaneseCountingThousand": "一",
-    "ideographTraditional": "甲", "decimalEnclosedCircle": "①",
+    "upperRoman": "I", "chineseCounting": "chinese", "chineseCountingThousand": "chinese",
+    "japaneseCounting": "chinese", "taiwaneseCounting": "chinese",
+    "taiwaneseCountingThousand": "chinese",
+    "ideographTraditional": "stems", "decimalEnclosedCircle": "①",
     "decimalEnclosedCircleChinese": "①",
 }  # fmt: skip
 _PLACEHOLDER = re.compile(r"%([1-9])")

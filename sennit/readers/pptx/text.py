@@ -16,7 +16,7 @@ _STYLES = {
     "romanLc": "i",
     "romanUc": "I",
     "circle": "①",
-    "ea1": "一",
+    "ea1": "chinese",
 }
 _PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 

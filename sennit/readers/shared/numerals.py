@@ -1,16 +1,17 @@
 """The numbers that a program puts before the items of a list."""
 
+from sennit.text.languages.chinese_numerals import HEAVENLY_STEMS, counted
+
 _ROMAN = {
     "M": 1000, "CM": 900, "D": 500, "CD": 400, "C": 100, "XC": 90, "L": 50, "XL": 40, "X": 10,
     "IX": 9, "V": 5, "IV": 4, "I": 1,
 }  # fmt: skip
-_SERIES = {"甲": "甲乙丙丁戊己庚辛壬癸", "①": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"}
-_DIGITS = "零一二三四五六七八九"
+_SERIES = {"stems": HEAVENLY_STEMS, "①": "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"}
 _LARGEST = 999
 
 
 def numeral(number: int, style: str, *, doubling: bool = True) -> str:
-    """A style is named by its first number: 1, 01, a, A, i, I, 一, 甲 or ①.
+    """A style is named by its first number: 1, 01, a, A, i, I or ①; or "chinese" or "stems".
 
     After z, Office doubles its letters (aa, bb), and a browser counts on (aa, ab).
     """
@@ -26,8 +27,8 @@ def numeral(number: int, style: str, *, doubling: bool = True) -> str:
         return numeral(rounds, style, doubling=False) + letter
     if style in {"i", "I"}:
         return _roman(number) if style == "I" else _roman(number).lower()
-    if style == "一":
-        return _chinese(number)
+    if style == "chinese":
+        return counted(number)
     return _SERIES.get(style, "")[number - 1 : number] or str(number)
 
 
@@ -37,9 +38,3 @@ def _roman(number: int) -> str:
         count, number = divmod(number, worth)
         written += letters * count
     return written
-
-
-def _chinese(number: int) -> str:
-    places = zip(f"{number:03}", ("百", "十", ""), strict=True)
-    written = "".join(_DIGITS[int(digit)] + unit * (digit != "0") for digit, unit in places)
-    return written.strip("零").removeprefix("一" if 10 <= number < 20 else "")

@@ -27,6 +27,11 @@ def of_centres(model: str) -> str:
     return f"{model}#centres"
 
 
+def names_of(model: str) -> list[str]:
+    """Every name under which a model's vectors are kept."""
+    return [model, of_statements(model), of_centres(model)]
+
+
 def put_centres(db: Connection, model: str, centres: Centres) -> None:
     put(db, of_centres(model), {QUERY_PREFIX + name: centre for name, centre in centres.items()})
 
@@ -78,9 +83,7 @@ def sweep(db: Connection, keys: Iterable[str]) -> None:
 
 
 def drop_model(db: Connection, model: str) -> None:
-    db.execute(
-        delete(vectors).where(vectors.c.model.in_([model, of_statements(model), of_centres(model)]))
-    )
+    db.execute(delete(vectors).where(vectors.c.model.in_(names_of(model))))
 
 
 def has_model(db: Connection, model: str) -> bool:

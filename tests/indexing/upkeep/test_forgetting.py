@@ -49,7 +49,7 @@ def test_forgetting_sources_leaves_the_rows_of_a_home_that_never_had_them(memory
     before = {table: len(held) for table, held in settle(memory).items()}
     report = memory.forget(*fill(memory, folder(NOTES), "default", quick=True))
     after = rows(memory.home)
-    assert report.removed == 6
+    assert report.removed == 7
     assert {table: len(held) for table, held in after.items()} == before | {"tombstones": 3}
     assert SECRET not in repr(after).lower()
     assert SECRET not in memory.search(SECRET).context

@@ -30,7 +30,7 @@ def export(memory, tmp_path):
 
 
 def test_every_table_is_either_exported_or_rebuilt():
-    rebuilt = {"chunks", "terms", "names", "pending", "counters", "dates"}
+    rebuilt = {"chunks", "terms", "names", "pending", "counters", "dates", "replies", "shown"}
     assert {table.name for table in KEPT} == set(schema.metadata.tables) - rebuilt
 
 

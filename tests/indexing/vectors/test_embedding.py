@@ -2,14 +2,14 @@
 
 import pytest
 
-from sennit.core.config.settings import PRESETS
+from sennit.core.config.settings import DEFAULT_MODELS, PRESETS
 from sennit.core.errors import ModelError
 from sennit.indexing.vectors import embedding
 from tests.models.hosted_homes import opened, server
 
 __all__ = ["opened", "server"]
 
-LOCAL = PRESETS["english"].embedder
+LOCAL = DEFAULT_MODELS.embedder
 VOYAGE, QWEN = "voyage:voyage-4", "dashscope:text-embedding-v4"
 REGIONS = {"us": {"embedder": VOYAGE, "language": "en"}, "cn": {"embedder": QWEN, "language": "zh"}}
 RECORDS = [

@@ -11,7 +11,7 @@ def test_a_thread_continues_from_one_command_to_the_next(examples, run):
     flags = ("--thread", "t", "--profile", "fast", "--json")
     run("ask", "Why did we pick Fastlane?", *flags, home=examples.home)
     answer = json.loads(run("ask", "Who decided that?", *flags, home=examples.home).stdout)
-    assert "Fastlane" in answer["result"]["query"]
+    assert "fastlane" in answer["result"]["hits"][0]["source"].lower()
 
 
 def test_an_empty_question_is_wrong_usage(tmp_path, run):

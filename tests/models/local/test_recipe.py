@@ -17,7 +17,7 @@ from tests.models.local.samples import FLOAT
         ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, "cls"),
         ({"pooling_mode": "max"}, "max"),
         ({"pooling_mode": ["cls", "mean"]}, None),
-        ({"pooling_mode": "mean", "include_prompt": False}, None),
+        ({"pooling_mode": "mean", "include_prompt": False}, "mean"),
     ],
 )
 def test_pooling_is_read_in_both_formats(tmp_path, config, pooling):

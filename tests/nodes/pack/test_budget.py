@@ -226,9 +226,9 @@ def test_enough_code_fills_the_budget(pack, limit, statements):
     assert 0.8 * limit <= packed.tokens <= limit
 
 
-def test_spare_room_goes_to_the_code_around_a_hit(memory, folder):
+def test_spare_room_is_not_padded_with_the_code_around_a_hit(memory, folder):
     text = "\n\n".join(function(name).text for name in ("alpha", "bravo", "charlie"))
     memory.index(folder({"steps.py": text}, "repo"), quick=True)
     result = memory.search("bravo", k=1, profile="fast")
-    assert result.context == f"[1] repo/steps.py:1-41\n{text}"
+    assert result.context == f"[1] repo/steps.py:15-27\n{function('bravo').text}"
     assert [hit.symbol.name for hit in result.hits] == ["bravo"]

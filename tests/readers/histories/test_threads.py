@@ -112,6 +112,6 @@ def test_what_cannot_be_read_as_plain_data_is_refused(saver, file):
         read(saver.conn.serialize(), file.name)
     other = sqlite3.connect(":memory:")
     other.execute("CREATE TABLE orders (id)")
-    with pytest.raises(SennitError, match="not that of a LangGraph checkpointer"):
+    with pytest.raises(SennitError, match="a database; export its tables"):
         read(other.serialize(), "shop.db")
     other.close()

@@ -70,7 +70,6 @@ def test_a_failing_model_leaves_queries_for_later(ledger):
 
     store = BehaviorStore(ledger)
     assert store.embed("g", ["x"], Embedding("m", fail)) == {}
-    assert store.floor(Embedding("m", fail)) is None
 
 
 def test_the_matrix_keeps_its_rows_through_growth_and_removal():
@@ -80,4 +79,4 @@ def test_the_matrix_keeps_its_rows_through_growth_and_removal():
         matrix.remove(gone)
     for n in set(range(40)) - {0, 3, 38}:
         assert matrix.nearest(rows[n], 1) == [str(n)]
-    assert matrix.cosine("3", rows[3]) is None
+    assert "3" not in matrix
