@@ -54,7 +54,8 @@ def test_a_skipped_cross_encoder_says_why(examples):
 
 def test_english_models_stand_aside_for_chinese(tmp_path):
     with Sennit(tmp_path, preset="english") as memory:
-        memory.add([{"text": "中国区上线之前要完成备案。"}, {"text": "We picked Fastlane."}])
+        texts = ("中国区上线之前要完成备案。", "We picked Fastlane.")
+        memory.add({"id": str(n), "text": text} for n, text in enumerate(texts))
         english, chinese = (nodes(memory.search(q)) for q in (QUESTION, "中国区上线要做什么"))
     assert "language" in chinese["rerank"]["skipped"]
     assert english["weighted"]["weights"]["vectors"] > 0.3

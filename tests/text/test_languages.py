@@ -43,10 +43,11 @@ def test_a_registered_language_works_in_a_search(toy, memory):
     )
 
     def best(query, **options):
-        return memory.search(query, profile="fast", rounds=1, **options).hits[0].source
+        by_words = {"profile": "fast", "fusion_weights": {"vectors": 0}}
+        return memory.search(query, **by_words, **options).hits[0].source
 
     assert query_terms("где мостами bridges") == ["мост", "bridg"]
-    assert best("где мост", fusion_weights={"vectors": 0}) == "old"
+    assert best("где мост") == "old"
     assert best("мост вчера") == "new"
     assert best("это далеко?", conversation=[("user", "где лес")]) == "new"
 
