@@ -153,7 +153,7 @@ def test_the_chat_graph(studio):
         thread,
         "chat",
         input={"messages": [{"role": "user", "content": WHY}]},
-        context={"remember": True, "record": None},
+        context={"remember": True, "record": None, "group": "default"},
         stream_mode="messages-tuple",
     )
     pieces = [part.data[0]["content"] for part in parts if part.event == "messages"]
@@ -166,4 +166,4 @@ def test_the_chat_graph(studio):
     assert state["warnings"] == []
     only_turns = {"filter": {"parents": [thread]}}
     found = client.runs.wait(None, "retrieval", input={"query": "certificates"}, context=only_turns)
-    assert found["hits"][0]["text"] == "It shares certificates."
+    assert found["hits"][0]["text"] == "It shares certificates [1]."

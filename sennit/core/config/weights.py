@@ -93,7 +93,7 @@ class FollowUpWeights(Frozen):
     """Each of the three messages before that."""
     terms: NonNegativeFloat = 0.5
     """The conversation's rare terms."""
-    refers_back: NonNegativeFloat = 0.4
+    refers_back: NonNegativeFloat = 2.5
     """A pronoun or an ellipsis in the query, beside a subject that answers it best."""
 
 

@@ -20,6 +20,7 @@ from sennit.models.regions import check_region
 from sennit.nodes.chat.citations import CitationFilter, uncited
 from sennit.nodes.chat.quoting import best_quotes, with_updates
 from sennit.nodes.chat.state import ChatState
+from sennit.nodes.plan.conversation import spelt_out
 from sennit.nodes.shared.plain_state import from_plain
 from sennit.nodes.shared.state import Update
 from sennit.text.languages import in_language_of
@@ -72,7 +73,8 @@ def _answer(state: ChatState, models: Models, reply: _Reply) -> Update:
     cited = _generate(models, state, options, hits, reply) if hits else []
     quoted = False
     if state["found"] and not reply.text:
-        cited = _quote(models, state["query"], options, hits, reply)
+        query = spelt_out(state["query"], options.conversation)
+        cited = _quote(models, query, options, hits, reply)
         quoted = bool(cited)
     if not reply.text:
         reply.say(lambda language: language.nothing_found)

@@ -31,7 +31,7 @@ class Grounds:
 
 def grounds(plan: Plan, ranking: Sequence[Candidate]) -> Grounds:
     best = ranking[:JUDGED]
-    held = max((coverage(plan.topic, candidate.chunk) for candidate in best), default=0.0)
+    held = max((max(coverage(plan.topic, c.chunk), _subject(plan, c)) for c in best), default=0.0)
     near = [_likeness(plan, candidate) for candidate in ranking if "vectors" in candidate.evidence]
     trust = plan.readable_share**2 if near else 0.0
     guess = TYPICAL_LIKENESS * min(1.0, 2 * held)
@@ -57,10 +57,14 @@ def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
 
 
 def _likeness(plan: Plan, candidate: Candidate) -> float:
+    return candidate.evidence["vectors"].score + _subject(plan, candidate) / 2
+
+
+def _subject(plan: Plan, candidate: Candidate) -> float:
     """A query that refers back leaves its subject to the conversation."""
     evidence = candidate.evidence
     leans = plan.follow_up and plan.follow_up.refers_back and "conversation" in evidence
-    return evidence["vectors"].score + (evidence["conversation"].score / 2 if leans else 0.0)
+    return min(1.0, evidence["conversation"].score) if leans else 0.0
 
 
 def known_relevance(ranking: Sequence[Candidate]) -> float:

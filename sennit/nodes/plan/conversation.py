@@ -49,9 +49,15 @@ def completed(query: str, messages: Sequence[Message]) -> str:
         return query
     if picked := _with_item(query, messages):
         return picked
-    questions = (m.content[:MESSAGE_CHARS] for m in messages if m.role == "user")
-    last = next(filter(_has_topic, questions), "")
-    return query if _has_topic(query) else f"{query} {last}".rstrip()
+    return query if _has_topic(query) else _with_last_question(query, messages)
+
+
+def spelt_out(query: str, conversation: Sequence[Message]) -> str:
+    """For matching by words alone, where a pronoun needs its subject beside it too."""
+    messages = earlier(query, conversation)
+    whole = completed(query, messages)
+    leans = whole == query and _REFERS_BACK().search(query)
+    return _with_last_question(query, messages) if leans else whole
 
 
 def mentioned_terms(messages: Sequence[Message]) -> Counter[str]:
@@ -81,6 +87,11 @@ def follow_up(
         vagueness=1 / (1 + said / rarity_of(0, plan.size)),
         refers_back=bool(_REFERS_BACK().search(plan.text)),
     )
+
+
+def _with_last_question(query: str, messages: Sequence[Message]) -> str:
+    questions = (m.content[:MESSAGE_CHARS] for m in messages if m.role == "user")
+    return f"{query} {next(filter(_has_topic, questions), '')}".rstrip()
 
 
 def _has_topic(text: str) -> bool:

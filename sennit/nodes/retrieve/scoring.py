@@ -132,6 +132,7 @@ def _conversation(
         return {chunk: said.vagueness * score for chunk, score in subject.items() if score > 0}
     fits = {chunk: max(0.0, answers.get(chunk, 0.0)) / best for chunk in subject}
     fit = max(map(fits.__getitem__, on_subject))
-    lean = said.vagueness * (fit + weights.refers_back * said.refers_back)
+    # The more that a query says itself, the likelier that it holds its pronoun's antecedent too.
+    lean = said.vagueness * (fit + weights.refers_back * said.refers_back * said.vagueness)
     scores = {chunk: lean * score * math.sqrt(fits[chunk]) for chunk, score in subject.items()}
     return {chunk: score for chunk, score in scores.items() if score > 0}

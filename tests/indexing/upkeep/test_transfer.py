@@ -7,6 +7,7 @@ import pytest
 from sennit import InputError, Sennit, SennitError
 from sennit.stores.ledger import answers, keys, schema
 from sennit.stores.ledger.schema import KEPT
+from sennit.text.languages import LANGUAGES
 from tests.inspection import found, rows, sql
 
 TURNS = [
@@ -66,7 +67,7 @@ def test_one_group_with_local_vectors_merges_into_a_home_in_use(memory, tmp_path
     memory.add([*TURNS, {"id": "private", "text": "Not for export."}])
     file = tmp_path / "group.jsonl"
     done = run("export", file, "--group", "组", "--all-vectors", "--json", home=memory.home)
-    assert json.loads(done.stdout)["vectors"] == len(TURNS)
+    assert json.loads(done.stdout)["vectors"] == len(TURNS) + len(LANGUAGES)  # And the centres.
     assert "private" not in file.read_text()
     with Sennit(tmp_path / "other") as other:
         other.add([{"id": "own", "text": "Its own."}, TURNS[0] | {"text": "Older."}])

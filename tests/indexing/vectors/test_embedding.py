@@ -37,7 +37,7 @@ def test_a_migration_resumes_while_the_old_set_serves(opened, server, monkeypatc
     monkeypatch.setitem(embedding.HOSTED_TEXTS_PER_SAVE, "voyage", 1)
     memory = opened()
     memory.add(RECORDS)
-    server.fail(None, None, 503)
+    server.fail(None, None, None, 503)  # The languages' centres, and two records.
     with pytest.raises(ModelError, match="HTTP 503"):
         memory.migrate(VOYAGE)
     assert searched(memory) == ("sign", LOCAL, [])
