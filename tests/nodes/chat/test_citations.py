@@ -16,7 +16,8 @@ def filtered(pieces):
     ("text", "expected", "cited"),
     [
         ("Yes [1]. No [7].", "Yes [1]. No.", {1}),
-        ("Both [1, 9, 2] and [0-5]", "Both [1][2] and [1][2]", {1, 2}),
+        ("Both [1, 9, 2] and [1-5]", "Both [1][2] and [1][2]", {1, 2}),
+        ("It lies in [0, 1].", "It lies in [0, 1].", set()),
         ("Mixed [9][2].", "Mixed [2].", {2}),
         ("是的【2】，不是【8】。", "是的[2]，不是。", {2}),
         ("Nested [[9]8].", "Nested.", set()),
