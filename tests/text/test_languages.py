@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import sennit
+from sennit.core.types.messages import Message
+from sennit.nodes.plan.conversation import spelt_out
 from sennit.text import languages
 from sennit.text.languages import time_windows
 from sennit.text.languages.chinese import HAN
@@ -42,14 +44,14 @@ def test_a_registered_language_works_in_a_search(toy, memory):
         ]
     )
 
-    def best(query, **options):
+    def best(query):
         by_words = {"profile": "fast", "fusion_weights": {"vectors": 0}}
-        return memory.search(query, **by_words, **options).hits[0].source
+        return memory.search(query, **by_words).hits[0].source
 
     assert query_terms("где мостами bridges") == ["мост", "bridg"]
     assert best("где мост") == "old"
     assert best("мост вчера") == "new"
-    assert best("это далеко?", conversation=[("user", "где лес")]) == "new"
+    assert best(spelt_out("это далеко?", [Message("user", "где лес")])) == "new"
 
 
 def test_what_a_language_leaves_out_is_said_in_the_first(toy):

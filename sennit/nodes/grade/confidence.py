@@ -61,10 +61,11 @@ def _likeness(plan: Plan, candidate: Candidate) -> float:
 
 
 def _subject(plan: Plan, candidate: Candidate) -> float:
-    """A query that refers back leaves its subject to the conversation."""
-    evidence = candidate.evidence
-    leans = plan.follow_up and plan.follow_up.refers_back and "conversation" in evidence
-    return min(1.0, evidence["conversation"].score) if leans else 0.0
+    """A query leaves its subject to the conversation by referring back, or by being vague."""
+    said, evidence = plan.follow_up, candidate.evidence.get("conversation")
+    if not (said and evidence):
+        return 0.0
+    return min(1.0, evidence.score) * (1.0 if said.refers_back else said.vagueness)
 
 
 def known_relevance(ranking: Sequence[Candidate]) -> float:

@@ -22,6 +22,7 @@ from sennit.text.languages import cue, language_of
 from sennit.text.statements import is_standing
 
 K1, B = 1.2, 0.75  # BM25's usual constants.
+GOOD_ANSWER = 0.45  # Falling behind a best match that is under this shows less.
 SUBJECT_HITS = 3  # The chunks that stand for a conversation's subject.
 
 _SEEKS_ADVICE = cue(lambda language: language.seeks_advice)
@@ -130,7 +131,8 @@ def _conversation(
     on_subject = nlargest(SUBJECT_HITS, subject, key=subject.__getitem__)
     if (best := max(answers.values(), default=0.0)) <= 0:
         return {chunk: said.vagueness * score for chunk, score in subject.items() if score > 0}
-    fits = {chunk: max(0.0, answers.get(chunk, 0.0)) / best for chunk in subject}
+    gaps = {chunk: best - max(0.0, answers.get(chunk, 0.0)) for chunk in subject}
+    fits = {chunk: 1 - gap / max(best, GOOD_ANSWER) for chunk, gap in gaps.items()}
     fit = max(map(fits.__getitem__, on_subject))
     # The more that a query says itself, the likelier that it holds its pronoun's antecedent too.
     lean = said.vagueness * (fit + weights.refers_back * said.refers_back * said.vagueness)
