@@ -243,3 +243,13 @@ def test_feedback_does_not_pass_to_the_opposite_question(examples, marked, oppos
 
 def test_an_answer_quotes_no_unasked_property(examples):
     assert "date:" not in examples.ask("隐私合规要求是什么").text
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [("Who decided that?", True), ("多少钱？", True), ("Who won the world cup?", False)],
+)
+def test_a_follow_up_is_found_through_its_conversation(examples, query, found):
+    said = [("user", "Why did we pick Fastlane?"), ("assistant", "It automates signing.")]
+    result = examples.search(query, conversation=said)
+    assert result.found == found == ("Fastlane" in result.context)

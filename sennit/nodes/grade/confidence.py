@@ -31,8 +31,9 @@ class Grounds:
 
 def grounds(plan: Plan, ranking: Sequence[Candidate]) -> Grounds:
     best = ranking[:JUDGED]
-    held = max((max(coverage(plan.topic, c.chunk), _subject(plan, c)) for c in best), default=0.0)
-    near = [_likeness(plan, candidate) for candidate in ranking if "vectors" in candidate.evidence]
+    held = max((max(coverage(plan.topic, c.chunk), _subject(c)) for c in best), default=0.0)
+    embedded = (candidate for candidate in ranking if "vectors" in candidate.evidence)
+    near = [c.evidence["vectors"].score + _subject(c) / 2 for c in embedded]
     trust = plan.readable_share**2 if near else 0.0
     guess = TYPICAL_LIKENESS * min(1.0, 2 * held)
     likeness = trust * max(near, default=0.0) + (1 - trust) * guess
@@ -56,16 +57,10 @@ def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
     return max(1 / (1 + math.exp(-logit - fit.size * has.size)), known_relevance(ranking))
 
 
-def _likeness(plan: Plan, candidate: Candidate) -> float:
-    return candidate.evidence["vectors"].score + _subject(plan, candidate) / 2
-
-
-def _subject(plan: Plan, candidate: Candidate) -> float:
-    """A query leaves its subject to the conversation by referring back, or by being vague."""
-    said, evidence = plan.follow_up, candidate.evidence.get("conversation")
-    if not (said and evidence):
-        return 0.0
-    return min(1.0, evidence.score) * (1.0 if said.refers_back else said.vagueness)
+def _subject(candidate: Candidate) -> float:
+    """The conversation stands in for what a follow-up leaves out."""
+    evidence = candidate.evidence.get("conversation")
+    return min(1.0, evidence.score) if evidence else 0.0
 
 
 def known_relevance(ranking: Sequence[Candidate]) -> float:
