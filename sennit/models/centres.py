@@ -5,20 +5,20 @@ cosines favour the query's language, and some models give 0.75 to any two texts.
 taken away, unrelated texts have a likeness near 0 under every model and in every pair of languages.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from sennit.models.protocols import Embedder, Vectors
+from sennit.models.protocols import Vectors
 from sennit.text.languages import LANGUAGES, stored_name
 
 Centres = Mapping[str, Vectors]
 """By a language's stored name."""
 
 
-def find_centres(embedder: Embedder) -> dict[str, Vectors]:
+def find_centres(embed: Callable[[Sequence[str]], Vectors]) -> dict[str, Vectors]:
     known = [language for language in reversed(LANGUAGES) if language.everyday_texts]
-    vectors = embedder.embed([text for language in known for text in language.everyday_texts])
+    vectors = embed([text for language in known for text in language.everyday_texts])
     each = np.split(vectors, np.cumsum([len(language.everyday_texts) for language in known]))
     return {stored_name(it): rows.mean(axis=0) for it, rows in zip(known, each, strict=False)}
 

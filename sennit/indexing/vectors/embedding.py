@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -101,7 +102,9 @@ def _ensure_centres(run: Run, space: Space) -> None:
         in_use = queue.size(db, queue.EMBED + space.model) or vectors.has_model(db, space.model)
         if not in_use or vectors.centres(db, space.model):
             return
-    made = _local_centres.get(space.model) or find_centres(run.embedder(space.name))
+    made = _local_centres.get(space.model) or find_centres(
+        partial(run.workers.embed, space.name, run.embedder(space.name))
+    )
     if not is_hosted(space.name):
         _local_centres[space.model] = made
     with run.ledger.write() as db:
