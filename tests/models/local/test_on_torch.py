@@ -28,7 +28,8 @@ def test_modern_bert_equals_the_reference_beyond_its_local_window():
 
     name, texts = DEFAULT_MODELS.embedder, [*TEXTS, "船停在港口。", " ".join(map(str, range(200)))]
     reference = SentenceTransformer(name, model_kwargs={"dtype": "float32"})
-    expected = reference.encode(texts, normalize_embeddings=True)
+    # Sennit strips a text, and this tokenizer would make a token of the space at its end.
+    expected = reference.encode([text.strip() for text in texts], normalize_embeddings=True)
     np.testing.assert_allclose(open_embedder(name, FLOAT).embed(texts), expected, atol=1e-4)
     assert (open_embedder(name, INT8).embed(texts) * expected).sum(axis=1).min() > 0.99
 
