@@ -45,7 +45,6 @@ def export(
     def lines(db: Connection) -> Iterator[archive.Line]:
         models = [s.model for s in spaces.load(db) if all_vectors or is_hosted(s.name)]
         expired = expiry.expired(db, settings, time.time())
-        models = [name for model in models for name in vectors.names_of(model)]
         for table in schema.KEPT:
             if groups is not None and table in (schema.usage, schema.api_keys):
                 continue
@@ -90,7 +89,8 @@ def _exported(table: Table, groups: Sequence[str] | None, models: Sequence[str])
     if table is schema.commits:
         return query.where(table.c.model.in_(models))
     if table is schema.vectors:
-        query = query.where(table.c.model.in_(models))
+        names = [name for model in models for name in vectors.names_of(model)]
+        query = query.where(table.c.model.in_(names))
         theirs = select(schema.chunks.c.vector_key).where(schema.chunks.c.group.in_(groups or ()))
         common = table.c.model.in_([vectors.of_centres(model) for model in models])
         return query if groups is None else query.where(table.c.key.in_(theirs) | common)
