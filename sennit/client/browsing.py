@@ -5,9 +5,10 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime, tzinfo
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import ValidationError
+from sqlalchemy import Connection
 
 from sennit.client.base import Base, threaded
 from sennit.core.config.options import SearchOptions
@@ -15,10 +16,11 @@ from sennit.core.config.settings import DEFAULT_MODELS, PRESETS
 from sennit.core.errors import InputError, NotFoundError, SennitError, describe_invalid
 from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import Filter, Scope
-from sennit.core.types.reports import Document, SourceInfo, Status
-from sennit.core.types.sources import Source
+from sennit.core.types.reports import Document, Listing, SourceInfo, Status
+from sennit.core.types.sources import Source, SourceKind
 from sennit.indexing.chunks.derive import readable
 from sennit.indexing.upkeep import expiry
+from sennit.memory.library import MAX_COUNTED, MAX_LABELS, linked, shelf
 from sennit.nodes.plan.scope import scope_of
 from sennit.stores.ledger import chunks, events, files, queue, sources
 from sennit.stores.ledger.engine.migrations import current_format
@@ -61,18 +63,48 @@ class Browsing(Base):
     ) -> builtins.list[SourceInfo]:
         """The sources, oldest first. With a search's `filter`, those that have a passage in it."""
         home, groups, page = self._home, self._groups(group), page_of(limit, offset)
-        scope = filter_scope({} if filter is None else filter, groups, home.zone)
         with home.ledger.snapshot() as db:
-            expired = expiry.expired(db, home.settings, time.time())
-            filtered = scope != Scope(groups)
-            enough = None if filtered or limit is None else offset + limit + len(expired)
-            owners = [o for o in sources.in_time_order(db, groups, enough) if o not in expired]
-            if filtered:
-                matched = {(chunk.group, chunk.source) for chunk in chunks.in_scope(db, scope)}
-                owners = [owner for owner in owners if owner in matched]
-            owners = owners[page]
+            owners = self._matching(db, groups, filter, page.stop)[page]
             found = {g: sources.get(db, g, (s for its, s in owners if its == g)) for g in groups}
         return [source_info(found[group][name]) for group, name in owners]
+
+    def browse(
+        self,
+        words: str = "",
+        *,
+        kinds: str | Sequence[str] = (),
+        filter: Filtering | None = None,  # noqa: A002
+        group: str | None = None,
+        oldest_first: bool = False,
+        limit: int | None = 50,
+        offset: int = 0,
+    ) -> Listing:
+        """`list` for a person: newest first, with a total, and with labels to narrow it by.
+
+        It keeps the sources of these `kinds` whose id, title or text holds all the `words`.
+        """
+        chosen, page, known = self._group(group), page_of(limit, offset), get_args(SourceKind)
+        wanted = {kinds} if isinstance(kinds, str) else set(kinds)
+        if unknown := wanted.difference(known):
+            raise InputError(f"there is no kind {min(unknown)!r}: choose from {', '.join(known)}")
+        with self._home.ledger.snapshot() as db:
+            ids = [name for _, name in self._matching(db, (chosen,), filter, None)]
+            found = shelf(db, chosen, ids if oldest_first else ids[::-1], words, wanted, page)
+        return Listing(
+            sources=[source_info(source) for source in found.page],
+            total=found.total,
+            labels={name: counts.most_common(MAX_LABELS) for name, counts in found.labels.items()},
+            counted=min(found.total, MAX_COUNTED),
+        )
+
+    def follow(self, link: str, source: str = "", *, group: str | None = None) -> Document:
+        """The page that `[[link]]`, written in this source, leads to."""
+        chosen = self._group(group)
+        with self._home.ledger.read() as db:
+            page = linked(db, chosen, link, source)
+        if page is None:
+            raise NotFoundError(f"no page in group {chosen!r} is called {link[:200]!r}")
+        return self.get(page, group=chosen)
 
     def status(self, *, group: str | Sequence[str] | None = None) -> Status:
         """Of the whole home, or of these groups."""
@@ -116,7 +148,23 @@ class Browsing(Base):
 
     aget = threaded(get)
     alist = threaded(list)  # noqa: A003
+    afollow = threaded(follow)
+    abrowse = threaded(browse)
     astatus = threaded(status)
+
+    def _matching(
+        self, db: Connection, groups: tuple[str, ...], given: Filtering | None, enough: int | None
+    ) -> builtins.list[tuple[str, str]]:
+        """Groups and ids, oldest first."""
+        scope = filter_scope({} if given is None else given, groups, self._home.zone)
+        expired = expiry.expired(db, self._home.settings, time.time())
+        filtered = scope != Scope(groups)
+        limit = None if filtered or enough is None else enough + len(expired)
+        owners = [o for o in sources.in_time_order(db, groups, limit) if o not in expired]
+        if not filtered:
+            return owners
+        matched = {(chunk.group, chunk.source) for chunk in chunks.in_scope(db, scope)}
+        return [owner for owner in owners if owner in matched]
 
 
 def page_of(limit: int | None, offset: int) -> slice:

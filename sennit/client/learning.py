@@ -1,7 +1,7 @@
 """Telling Sennit what was read, what helped, and what is remembered."""
 
 import os
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -9,27 +9,23 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from sqlalchemy import Connection
-
 from sennit.client.base import Base, threaded
 from sennit.client.browsing import page_of
 from sennit.core.errors import InputError, ModelError
 from sennit.core.fields import Moment
-from sennit.core.types.chunks import Chunk
-from sennit.core.types.events import Card, Event, EventKind, Rating
-from sennit.core.types.filters import Scope
-from sennit.nodes.pack.hits import whole_hit
+from sennit.core.types.events import Activity, Card, Event, EventKind, Rating
+from sennit.home import Home
 from sennit.stores.behavior.event_input import read_event
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.questions import Embedding, judged_query
 from sennit.stores.behavior.review_log import read_reviews
-from sennit.stores.behavior.schedule import Schedule
-from sennit.stores.behavior.standing import why
-from sennit.stores.behavior.subjects import attached, passages_of, title_of
+from sennit.stores.behavior.subjects import attached
 from sennit.stores.ledger import vectors
+from sennit.study import deck
+from sennit.study.activity import described
+from sennit.text.terms import fold
 from sennit.text.times import parse_time
 
-PASSAGES_PER_CARD = 3
 QUERIES_EMBEDDED_AT_ONCE = 100
 """Of a larger batch, the others are embedded when a search first shares words with them."""
 
@@ -54,8 +50,9 @@ class Learning(Base):
     ) -> int:
         """Log events, and return how many were new. If one is wrong, none is stored.
 
-        Each has a `kind` (viewed, used, helpful, unhelpful, scored or reviewed) and a `source` or
-        `concept`, and may have an `id`, `time`, `query`, `dwell`, `score`, `rating` and `note`.
+        Each has a `kind` (viewed, used, helpful, unhelpful, scored, reviewed or queued) and a
+        `source` or `concept`. It may have an `id`, `time`, `query`, `dwell`, `score`, `rating` and
+        `note`.
         """
         chosen, read = self._group(group), []
         several = isinstance(events, Iterable) and not isinstance(events, Mapping | str)
@@ -81,9 +78,7 @@ class Learning(Base):
         given = {"kind": "reviewed", "source": source, "rating": rating, "time": at, "note": note}
         [event] = self._append(chosen, [read_event(given, chosen, home.zone)])
         with home.behavior.history(chosen) as history:
-            subject = history.subject_of(event)
-            schedule = cast("Schedule", history.schedule(subject))
-            return self._cards(history, {subject: schedule}, datetime.now(UTC))[0]
+            return cast("Card", self._card(history, history.subject_of(event)))
 
     def import_reviews(self, path: str | os.PathLike[str], *, group: str | None = None) -> int:
         """Read a CSV of `card_id`, `review_rating` and `review_time`; return how many were new."""
@@ -91,21 +86,35 @@ class Learning(Base):
         reviews = read_reviews(Path(path).expanduser(), chosen, self._home.zone)
         return len(self._append(chosen, reviews))
 
+    def learn(self, source: str, *, group: str | None = None) -> Card:
+        """Queue a source, card or concept for its first review. One that has a card keeps it."""
+        chosen = self._group(group)
+        if card := self.card(source, group=chosen):
+            return card
+        self._append(chosen, [self._queued(source, chosen)])
+        return cast("Card", self.card(source, group=chosen))
+
+    def card(self, source: str, *, group: str | None = None) -> Card | None:
+        """How a source, card or concept stands. None unless it was queued or reviewed."""
+        home, chosen = self._home, self._group(group)
+        with home.behavior.history(chosen) as history:
+            with home.ledger.read() as db:
+                [event] = attached(db, history, [self._queued(source, chosen)])
+            return self._card(history, history.subject_of(event))
+
     def due(
         self, *, limit: int = 20, at: Moment | None = None, group: str | Sequence[str] | None = None
     ) -> list[Card]:
         """What to review, weakest first. With `at`, later reviews do not count."""
-        if not isinstance(limit, int) or limit < 0:
-            raise InputError(f"the limit {limit!r} is not a count: give 0 or more")
-        now = datetime.now(UTC) if at is None else parse_time(at, self._home.zone)
-        cards = []
-        self._home.refresh()
-        for name in dict.fromkeys(self._groups(group)):
-            with self._home.behavior.history(name) as history:
-                with self._home.ledger.read() as db:
-                    due = _weakest_due(db, history, now, limit, self._home.withheld)
-                cards += self._cards(history, due, now)
+        cards = self._chosen(deck.due, limit, at, group)
         return nsmallest(limit, cards, key=lambda c: (c.retrievability, c.stability, c.name))
+
+    def upcoming(
+        self, *, limit: int = 20, at: Moment | None = None, group: str | Sequence[str] | None = None
+    ) -> list[Card]:
+        """The cards that are not due yet, soonest first."""
+        cards = self._chosen(deck.upcoming, limit, at, group)
+        return nsmallest(limit, cards, key=lambda card: (card.due, card.name))
 
     def events(
         self,
@@ -129,6 +138,25 @@ class Learning(Base):
         shown = (e for e in found if e.kind in wanted and (e.group, e.source) not in home.withheld)
         return sorted(shown, key=lambda event: event.time)[page]
 
+    def activity(
+        self,
+        *,
+        kinds: str | Sequence[str] | None = None,
+        query: str | None = None,
+        group: str | None = None,
+        limit: int | None = 100,
+        offset: int = 0,
+    ) -> list[Activity]:
+        """Events, latest first, each with the title and passage of what it is about. With `query`,
+        only those for that query, whatever its case and spacing."""
+        chosen, page = self._group(group), page_of(limit, offset)
+        found = self.events(kinds=kinds, group=chosen)[::-1]
+        if query is not None:
+            asked = fold(query).split()
+            found = [event for event in found if event.query and fold(event.query).split() == asked]
+        with self._home.behavior.history(chosen) as history:
+            return described(self._home, history, found[page])
+
     def retract(self, *ids: str, group: str | None = None) -> int:
         """Take back the events with these ids, as if they had never been. All or none."""
         if not ids or not all(isinstance(event, str) for event in ids):
@@ -142,6 +170,35 @@ class Learning(Base):
     areview = threaded(review)
     aimport_reviews = threaded(import_reviews)
     adue = threaded(due)
+    aupcoming = threaded(upcoming)
+    alearn = threaded(learn)
+    acard = threaded(card)
+    aactivity = threaded(activity)
+
+    def _queued(self, source: str, group: str) -> Event:
+        return read_event({"kind": "queued", "source": source}, group, self._home.zone)
+
+    def _card(self, history: History, subject: Subject) -> Card | None:
+        if not (schedule := history.schedule(subject)):
+            return None
+        return deck.cards(self._home, history, {subject: schedule}, datetime.now(UTC))[0]
+
+    def _chosen(
+        self,
+        choose: Callable[[Home, History, datetime, int], list[Card]],
+        limit: int,
+        at: Moment | None,
+        group: str | Sequence[str] | None,
+    ) -> list[Card]:
+        if not isinstance(limit, int) or limit < 0:
+            raise InputError(f"the limit {limit!r} is not a count: give 0 or more")
+        home, cards = self._home, []
+        now = datetime.now(UTC) if at is None else parse_time(at, home.zone)
+        home.refresh()
+        for name in dict.fromkeys(self._groups(group)):
+            with home.behavior.history(name) as history:
+                cards += choose(home, history, now, limit)
+        return cards
 
     def _append(self, group: str, read: Sequence[Event]) -> list[Event]:
         home = self._home
@@ -164,59 +221,3 @@ class Learning(Base):
         if space and in_use:
             using = Embedding(space.model, partial(home.models.query_vector, space.name))
             home.behavior.embed(group, queries, using)
-
-    def _cards(
-        self, history: History, schedules: Mapping[Subject, Schedule], now: datetime
-    ) -> list[Card]:
-        with self._home.ledger.read() as db:
-            passages = passages_of(db, history, schedules)
-        self._home.refresh()
-        admits = Scope((history.group,), withheld=self._home.withheld).admits
-        passages = {subject: list(filter(admits, held)) for subject, held in passages.items()}
-        now = now.astimezone(self._home.zone)
-        return [_card(history, s, schedule, passages[s], now) for s, schedule in schedules.items()]
-
-
-def _weakest_due(
-    db: Connection,
-    history: History,
-    now: datetime,
-    limit: int,
-    withheld: Container[tuple[str, str]],
-) -> dict[Subject, Schedule]:
-    due = [
-        (subject, schedule)
-        for subject in sorted(history.studied(), key=history.name)
-        if (history.group, subject.key) not in withheld
-        and (schedule := history.schedule(subject, now))
-        and schedule.card.due <= now
-    ]
-    # A card that was taken out of its file would be due for ever.
-    held = passages_of(db, history, [subject for subject, _ in due if subject.card])
-    due = [pair for pair in due if held.get(pair[0], True)]
-    return dict(
-        nsmallest(limit, due, key=lambda s: (s[1].retrievability(now), s[1].card.stability))
-    )
-
-
-def _card(
-    history: History, subject: Subject, schedule: Schedule, passages: Sequence[Chunk], now: datetime
-) -> Card:
-    card, name = schedule.card, history.name(subject)
-    title = title_of(history, subject, passages)
-    return Card(
-        name=name,
-        group=history.group,
-        source=subject.key if subject.is_source else None,
-        concept=None if subject.is_source and title == name else title,
-        state=cast("Any", card.state.name.lower()),
-        step=card.step,
-        stability=card.stability or 0.0,
-        difficulty=card.difficulty or 0.0,
-        retrievability=schedule.retrievability(now),
-        due=card.due,
-        last_review=schedule.last_review,
-        reviews=schedule.reviews,
-        passages=tuple(map(whole_hit, passages[:PASSAGES_PER_CARD])),
-        study=why(history, subject, now),
-    )

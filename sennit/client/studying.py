@@ -55,7 +55,7 @@ class Studying(Base):
         return similar(self._home, self._visible(group), os.fspath(source), _count("k", k))
 
     def has_reviews(self, *, group: str | Sequence[str] | None = None) -> bool:
-        """Whether anything was reviewed or scored."""
+        """Whether anything was reviewed, scored or queued."""
         with self._home.ledger.read() as db:
             return events.any_studied(db, self._groups(group))
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Container, Sequence
 
+from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import TELLS, seconds
+from sennit.core.types.hit_ids import hit_id
 from sennit.core.types.reports import Statement
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import chunks
@@ -17,9 +19,7 @@ def about(
     with catalog.read() as db:
         telling = chunks.with_facet(db, groups, TELLS)
     found = [
-        Statement(
-            text, part.speaker or "", part.time or c.time, c.source, c.group, is_standing(text)
-        )
+        _statement(c, part, text)
         for c in telling
         if (c.group, c.source) not in withheld
         for text, part in zip(c.told, (c.part_at(start) for start, _ in c.statements), strict=True)
@@ -29,3 +29,11 @@ def about(
     found.sort(key=lambda statement: seconds(statement.time))
     latest = {(s.group, s.speaker, *terms(s.text)): s for s in found}
     return sorted(latest.values(), key=lambda s: (not s.standing, -seconds(s.time)))
+
+
+def _statement(chunk: Chunk, part: Part, text: str) -> Statement:
+    turn = chunk.source if chunk.record else chunk.id
+    if not chunk.record and part in chunk.parts:
+        turn = hit_id(chunk.id, number := chunk.parts.index(part), number)
+    said = (part.speaker or "", part.time or chunk.time)
+    return Statement(text, *said, chunk.source, chunk.group, is_standing(text), turn)

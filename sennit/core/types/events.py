@@ -1,6 +1,6 @@
 """What a user did with their knowledge. An event can be taken back, but never changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
@@ -8,7 +8,8 @@ from sennit.core.types.plain import Plain
 from sennit.core.types.results import Hit
 from sennit.core.types.sources import Rating as Rating
 
-EventKind = Literal["viewed", "used", "helpful", "unhelpful", "scored", "reviewed"]
+EventKind = Literal["viewed", "used", "helpful", "unhelpful", "scored", "reviewed", "queued"]
+STUDY_KINDS = frozenset({"scored", "reviewed", "queued"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +42,7 @@ class Card(Plain):
     source: str | None
     concept: str | None
     """For a source, its title; for a card, its first line or question."""
-    state: Literal["learning", "review", "relearning"]
+    state: Literal["new", "learning", "review", "relearning"]
     step: int | None
     stability: float
     """The days that it takes for retrievability to fall to 0.9."""
@@ -50,8 +51,21 @@ class Card(Plain):
     retrievability: float
     """The chance of recalling it, at the moment that was asked about."""
     due: datetime
-    last_review: datetime
+    last_review: datetime | None
+    """None while it is new."""
     reviews: int
     passages: tuple[Hit, ...] = ()
     study: str = ""
     """Its last rating and score, due date and notes on mistakes, in words."""
+    last_rating: Rating | None = None
+    intervals: dict[Rating, float] = field(default_factory=dict)
+    """For each rating, if it were given right now: the seconds until the next review."""
+
+
+@dataclass(frozen=True, slots=True)
+class Activity(Plain):
+    event: Event
+    title: str
+    """Of the source, card or concept that the event is about."""
+    passage: Hit | None
+    """The one passage or card that it is about, unless that has changed since."""

@@ -71,6 +71,17 @@ class SourceInfo(Plain):
 
 
 @dataclass(frozen=True, slots=True)
+class Listing(Plain):
+    sources: list[SourceInfo]
+    """One page of those that match."""
+    total: int
+    labels: dict[str, list[tuple[str, int]]]
+    """The commonest `kinds`, `folders`, `tags`, `people` and `parents`, with their counts."""
+    counted: int
+    """The labels are those of this many, from the first match on."""
+
+
+@dataclass(frozen=True, slots=True)
 class Echo(Plain):
     """A turn that stays, though it has rare words of one that was forgotten."""
 
@@ -133,3 +144,5 @@ class Statement(Plain):
     group: str
     standing: bool
     """It is a taste, a constraint or an instruction, which holds until further notice."""
+    id: str = ""
+    """Its turn, as `get` and `forget` take it."""

@@ -11,7 +11,7 @@ from sennit.interfaces.cli.output import progress_bar, show, show_json, table, w
 from sennit.interfaces.cli.search_flags import match_flags, options_from
 
 CLEARED = ["title", "tags", "metadata", "speaker", "time", "expires"]
-KINDS = ["viewed", "used", "helpful", "unhelpful", "scored", "reviewed"]
+KINDS = ["viewed", "used", "helpful", "unhelpful", "scored", "reviewed", "queued"]
 MAX_SHOWN = 20
 
 

@@ -71,7 +71,7 @@ def due(cli: Common, limit: int, at: str | None) -> None:
     rows = table(
         (
             card.name,
-            f"recall {card.retrievability:.0%}",
+            f"recall {card.retrievability:.0%}" if card.reviews else "new",
             f"due {card.due.astimezone(zone):%Y-%m-%d}",
         )
         for card in cards

@@ -9,9 +9,9 @@ from datetime import datetime
 from operator import attrgetter
 
 from sennit.core.config.settings import Study
-from sennit.core.types.events import Event
+from sennit.core.types.events import STUDY_KINDS, Event
 from sennit.stores.behavior.questions import Questions
-from sennit.stores.behavior.schedule import Schedule, replay
+from sennit.stores.behavior.schedule import Schedule, replay, unreviewed
 from sennit.stores.ledger.events import concept_key
 from sennit.text.terms import terms
 
@@ -58,7 +58,7 @@ class History:
             insort(self._filed.setdefault(subject, []), event, key=_TIME)
             if not subject.is_source:
                 self.concepts.setdefault(subject.key, event.concept or "")
-            if event.kind in {"reviewed", "scored"}:
+            if event.kind in STUDY_KINDS:
                 self._studied.add(subject)
             self.questions.add(event)
             for term in terms(event.note or ""):
@@ -107,17 +107,13 @@ class History:
         return bool(self._studied)
 
     def studied(self) -> set[Subject]:
-        """Those that were reviewed or scored."""
+        """Those that were reviewed, scored or queued."""
         return {s if s.is_source else self.concept(s.key) for s in self._studied}
 
     def schedule(self, subject: Subject, until: datetime | None = None) -> Schedule | None:
-        reviews = [
-            event
-            for event in self.of(subject)
-            if event.kind == "reviewed" and (until is None or event.time <= until)
-        ]
-        if not reviews:
-            return None
+        past = [event for event in self.of(subject) if until is None or event.time <= until]
+        if not (reviews := [event for event in past if event.kind == "reviewed"]):
+            return next((unreviewed(e.time, self._study) for e in past if e.kind == "queued"), None)
         replayed = self._schedules.get(subject)
         if replayed is None or replayed[0] != reviews:
             replayed = self._schedules[subject] = (reviews, replay(reviews, self._study))

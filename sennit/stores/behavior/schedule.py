@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
+from typing import get_args
 
 import fsrs
 
 from sennit.core.config.settings import Study
-from sennit.core.types.events import Event
+from sennit.core.types.events import Event, Rating
 
 SCHEDULED = "scheduled:"
 """Begins the id of a review that another program scheduled. The interval in days follows."""
@@ -19,12 +20,20 @@ _INTERVAL = re.compile(rf"{SCHEDULED}([1-9][0-9]{{0,4}}):")
 @dataclass(frozen=True, slots=True)
 class Schedule:
     card: fsrs.Card
-    last_review: datetime
+    last: Event | None
+    """The latest review."""
     reviews: int
     scheduler: fsrs.Scheduler
 
     def retrievability(self, now: datetime) -> float:
         return self.scheduler.get_card_retrievability(self.card, now)
+
+    def intervals(self, now: datetime) -> dict[Rating, float]:
+        def wait(rating: Rating) -> float:
+            card, _ = self.scheduler.review_card(self.card, fsrs.Rating[rating.title()], now)
+            return (card.due - now).total_seconds()
+
+        return {rating: wait(rating) for rating in get_args(Rating)}
 
 
 @cache
@@ -39,6 +48,11 @@ def stated_due(review: Event) -> datetime | None:
     return review.time + timedelta(days=int(interval[1])) if interval else None
 
 
+def unreviewed(due: datetime, study: Study) -> Schedule:
+    scheduler = _scheduler(study.desired_retention, study.fsrs_parameters)
+    return Schedule(fsrs.Card(card_id=0, due=due), None, 0, scheduler)
+
+
 def replay(reviews: Sequence[Event], study: Study) -> Schedule:
     """The reviews come oldest first."""
     scheduler = _scheduler(study.desired_retention, study.fsrs_parameters)
@@ -50,4 +64,4 @@ def replay(reviews: Sequence[Event], study: Study) -> Schedule:
             # Stability is the interval at which recall falls to 90%, which such programs aim at.
             card.state, card.step, card.due = fsrs.State.Review, None, due
             card.stability = float((due - review.time).days)
-    return Schedule(card, reviews[-1].time, len(reviews), scheduler)
+    return Schedule(card, reviews[-1], len(reviews), scheduler)

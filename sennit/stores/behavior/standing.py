@@ -17,7 +17,10 @@ def standing(history: History, subject: Subject, now: datetime) -> str:
         return moment.astimezone(now.tzinfo).date().isoformat()
 
     past, facts = [event for event in history.of(subject) if event.time <= now], []
-    if schedule := history.schedule(subject, now):
+    schedule = history.schedule(subject, now)
+    if schedule and not schedule.reviews:
+        facts.append("not reviewed yet")
+    elif schedule:
         reviews = [event for event in past if event.kind == "reviewed"]
         last = reviews[-1]
         verb = "reviewed" if stated_due(last) else f"rated {last.rating}"

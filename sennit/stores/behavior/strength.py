@@ -49,11 +49,12 @@ def weakness(history: History, subject: Subject, now: datetime, period: Period |
         and event.time <= now
         and (period is None or period.holds(event.time))
     ]
-    if not misses:
-        return 0.0
+    if not misses:  # It may be queued, and so due, though it was never tried.
+        return BARELY if period is None and history.schedule(subject, now) else 0.0
     trouble = 0.4 * misses[-1] + 0.5 * fmean(misses[-LATEST_ATTEMPTS:])
     schedule = history.schedule(subject, now)
-    level = 1 - (1 - trouble) * (schedule.retrievability(now) if schedule else 1.0)
+    recall = schedule.retrievability(now) if schedule and schedule.reviews else 1.0
+    level = 1 - (1 - trouble) * recall
     due = schedule is not None and schedule.card.due <= now
     return max(level, BARELY) if due or level >= WEAK else 0.0
 

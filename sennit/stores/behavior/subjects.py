@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from sennit.core.errors import NotFoundError
 from sennit.core.ids import digest
 from sennit.core.types.chunks import Chunk
-from sennit.core.types.events import Event
+from sennit.core.types.events import STUDY_KINDS, Event
 from sennit.core.types.hit_ids import split_hit_id
 from sennit.stores.behavior.history import CARD_PREFIX as CARD_PREFIX
 from sennit.stores.behavior.history import History, Subject
@@ -55,13 +55,13 @@ def attached(db: Connection, history: History, given: Sequence[Event]) -> list[E
         if name in real or history.of(Subject(name)):
             return event
         if hit := hits.get(name) or hits.get(split_hit_id(name)[0]):
-            if hit.card and event.kind in {"reviewed", "scored"}:
+            if hit.card and event.kind in STUDY_KINDS:
                 return replace(event, source=hit.source, chunk=CARD_PREFIX + hit.card.id)
             return replace(event, source=hit.source, chunk=digest(hit.text))
         if name.startswith(NOTE_PREFIX) and (
             noted := history.events.get(name.removeprefix(NOTE_PREFIX))
         ):
-            on_card = history.subject_of(noted).card and event.kind in {"reviewed", "scored"}
+            on_card = history.subject_of(noted).card and event.kind in STUDY_KINDS
             card = noted.chunk if on_card else None
             return replace(event, source=noted.source, concept=noted.concept, chunk=card)
         key = concept_key(name.removeprefix(CARD_PREFIX))

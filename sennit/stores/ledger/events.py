@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
 
 from sennit.core.ids import digest
-from sennit.core.types.events import Event
+from sennit.core.types.events import STUDY_KINDS, Event
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import counters, events, names, vectors
 from sennit.stores.ledger.vectors import QUERY_PREFIX
@@ -64,7 +64,7 @@ def named(db: Connection, group: str, prefix: str) -> list[Event]:
 
 
 def any_studied(db: Connection, groups: Sequence[str]) -> bool:
-    studied = events.c.group.in_(groups), events.c.kind.in_(["reviewed", "scored"])
+    studied = events.c.group.in_(groups), events.c.kind.in_(sorted(STUDY_KINDS))
     return db.scalar(select(events.c.id).where(*studied).limit(1)) is not None
 
 
