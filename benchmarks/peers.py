@@ -1,21 +1,25 @@
 """The stacks that Sennit is timed against, with its default models.
 
-Each function loads its models and returns a builder, which indexes records and returns searches by
-name. A record is one passage, its title first: no splitter runs, which spares the peers some work.
+LangChain and Haystack each run them in two ways: in float32 on PyTorch, as they come, and in int8
+on Sennit's runtime, behind their own interfaces. A record is one passage, its title first: no
+splitter runs, which spares the peers some work.
 """
 
 import os
 import re
 import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from sennit.core.config.settings import PRESETS
-from sennit.models import ModelOptions, open_embedder
+from benchmarks.shared_models import EMBEDDER, RERANKER, Int8Embeddings
 
-MODELS = PRESETS["english"]
 SHORTLIST = 20
 K = 10
 FLOOR = "Bare LanceDB hybrid"
+FLOAT, INT8 = "float32", "int8"
 RERANKED = " + reranker"
+# The embedder's weights are stored in bfloat16, which most CPUs would have to emulate.
+IN_FLOAT = {"dtype": FLOAT}
 NO_TELEMETRY = {
     "HAYSTACK_TELEMETRY_ENABLED": "false",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -24,28 +28,35 @@ NO_TELEMETRY = {
 }
 
 
-def langchain():
+@dataclass(frozen=True)
+class Peer:
+    embed: Callable
+    """From passages to their vectors."""
+    fill: Callable
+    """From ids, passages and vectors to searches by name."""
+
+    def index(self, records, embed=None):
+        texts = [f"{record.get('title') or ''}\n{record['text']}".strip() for record in records]
+        return self.fill([record["_id"] for record in records], texts, (embed or self.embed)(texts))
+
+
+def langchain(runtime):
     """BM25 and FAISS in an ensemble, as in LangChain's guide to cross-encoders."""
     os.environ.update(NO_TELEMETRY)
     from langchain_classic.retrievers import EnsembleRetriever
     from langchain_classic.retrievers.document_compressors import CrossEncoderReranker
-    from langchain_community.cross_encoders import HuggingFaceCrossEncoder
     from langchain_community.retrievers import BM25Retriever
     from langchain_community.vectorstores import FAISS
-    from langchain_core.documents import Document
-    from langchain_huggingface import HuggingFaceEmbeddings
 
-    embeddings = HuggingFaceEmbeddings(model_name=MODELS.embedder)
-    cross_encoder = HuggingFaceCrossEncoder(model_name=MODELS.rerankers[0])
+    embeddings, cross_encoder = _langchain_models(runtime)
     reranker = CrossEncoderReranker(model=cross_encoder, top_n=K)
 
-    def build(records):
-        documents = [Document(_passage(record), id=record["_id"]) for record in records]
+    def fill(ids, texts, vectors):
         # The default only splits at spaces, and the guide advises a word tokenizer instead.
-        keywords = BM25Retriever.from_documents(documents, k=SHORTLIST, preprocess_func=_words)
-        store = FAISS.from_documents(documents, embeddings)
-        vectors = store.as_retriever(search_kwargs={"k": SHORTLIST})
-        ensemble = EnsembleRetriever(retrievers=[keywords, vectors], weights=[0.5, 0.5])
+        keywords = BM25Retriever.from_texts(texts, ids=ids, k=SHORTLIST, preprocess_func=_words)
+        store = FAISS.from_embeddings(zip(texts, vectors, strict=True), embeddings, ids=ids)
+        nearest = store.as_retriever(search_kwargs={"k": SHORTLIST})
+        ensemble = EnsembleRetriever(retrievers=[keywords, nearest], weights=[0.5, 0.5])
 
         def hybrid(query):
             return [document.id for document in ensemble.invoke(query)[:K]]
@@ -55,56 +66,104 @@ def langchain():
             shortlist = ensemble.invoke(query)[:SHORTLIST]
             return [document.id for document in reranker.compress_documents(shortlist, query)]
 
-        return {"LangChain": hybrid, f"LangChain{RERANKED}": reranked}
+        return {f"LangChain {runtime}": hybrid, f"LangChain {runtime}{RERANKED}": reranked}
 
-    return build
+    return Peer(embeddings.embed_documents, fill)
 
 
-def haystack():
+def _langchain_models(runtime):
+    from langchain_community.cross_encoders import BaseCrossEncoder, HuggingFaceCrossEncoder
+    from langchain_huggingface import HuggingFaceEmbeddings
+
+    class Int8CrossEncoder(BaseCrossEncoder):
+        def score(self, text_pairs):
+            return RERANKER.score(text_pairs[0][0], [passage for _, passage in text_pairs])
+
+    if runtime == INT8:
+        return Int8Embeddings(), Int8CrossEncoder()
+    return (
+        HuggingFaceEmbeddings(model_name=EMBEDDER.id, model_kwargs={"model_kwargs": IN_FLOAT}),
+        HuggingFaceCrossEncoder(model_name=RERANKER.id),
+    )
+
+
+def haystack(runtime):
     """The pipelines of Haystack's tutorial on hybrid retrieval, joined by reciprocal rank."""
     os.environ.update(NO_TELEMETRY)
     from haystack import Document
     from haystack.document_stores.in_memory import InMemoryDocumentStore
-    from haystack_integrations.components.embedders.sentence_transformers import (
-        SentenceTransformersDocumentEmbedder,
-    )
 
-    embedder = SentenceTransformersDocumentEmbedder(model=MODELS.embedder, progress_bar=False)
-    embedder.warm_up()
+    embed, new_embedder, new_ranker = _haystack_int8() if runtime == INT8 else _haystack_float()
 
-    def build(records):
-        store = InMemoryDocumentStore()
-        documents = [Document(id=record["_id"], content=_passage(record)) for record in records]
-        store.write_documents(embedder.run(documents)["documents"])
+    def fill(ids, texts, vectors):
+        store, name = InMemoryDocumentStore(), f"Haystack {runtime}"
+        rows = zip(ids, texts, vectors, strict=True)
+        store.write_documents([Document(id=i, content=text, embedding=v) for i, text, v in rows])
         return {
-            "Haystack": _haystack_search(store, rerank=False),
-            f"Haystack{RERANKED}": _haystack_search(store, rerank=True),
+            name: _haystack_search(store, new_embedder()),
+            name + RERANKED: _haystack_search(store, new_embedder(), new_ranker()),
         }
 
-    return build
+    return Peer(embed, fill)
 
 
-def _haystack_search(store, *, rerank):
-    """The pipeline loads its models at the first search, which is not timed."""
-    from haystack import Pipeline
-    from haystack.components.joiners import DocumentJoiner
-    from haystack.components.retrievers import in_memory
+def _haystack_float():
+    """A component belongs to one pipeline, and loads its model at the first search."""
+    from haystack import Document
     from haystack_integrations.components.embedders import sentence_transformers as embedders
     from haystack_integrations.components.rankers import sentence_transformers as rankers
 
+    options = {"model": EMBEDDER.id, "model_kwargs": IN_FLOAT, "progress_bar": False}
+    embedder = embedders.SentenceTransformersDocumentEmbedder(**options)
+    embedder.warm_up()
+
+    def embed(texts):
+        documents = embedder.run([Document(content=text) for text in texts])["documents"]
+        return [document.embedding for document in documents]
+
+    return (
+        embed,
+        lambda: embedders.SentenceTransformersTextEmbedder(**options),
+        lambda: rankers.SentenceTransformersSimilarityRanker(model=RERANKER.id, top_k=K),
+    )
+
+
+def _haystack_int8():
+    from haystack import Document, component
+
+    embeddings = Int8Embeddings()
+
+    @component
+    class Embedder:
+        @component.output_types(embedding=list[float])
+        def run(self, text: str):
+            return {"embedding": embeddings.embed_query(text)}
+
+    @component
+    class Ranker:
+        @component.output_types(documents=list[Document])
+        def run(self, query: str, documents: list[Document]):
+            scores = RERANKER.score(query, [document.content for document in documents])
+            scored = (replace(it, score=score) for it, score in zip(documents, scores, strict=True))
+            return {"documents": sorted(scored, key=lambda it: -it.score)[:K]}
+
+    return embeddings.embed_documents, Embedder, Ranker
+
+
+def _haystack_search(store, embedder, ranker=None):
+    from haystack import Pipeline
+    from haystack.components.joiners import DocumentJoiner
+    from haystack.components.retrievers import in_memory
+
     parts = {
-        "embedder": embedders.SentenceTransformersTextEmbedder(
-            model=MODELS.embedder, progress_bar=False
-        ),
+        "embedder": embedder,
         "vectors": in_memory.InMemoryEmbeddingRetriever(store, top_k=SHORTLIST),
         "keywords": in_memory.InMemoryBM25Retriever(store, top_k=SHORTLIST),
         "joiner": DocumentJoiner("reciprocal_rank_fusion", top_k=SHORTLIST),
     }
     wires = [("embedder", "vectors"), ("vectors", "joiner"), ("keywords", "joiner")]
-    if rerank:
-        parts["ranker"] = rankers.SentenceTransformersSimilarityRanker(
-            model=MODELS.rerankers[0], top_k=K
-        )
+    if ranker:
+        parts["ranker"] = ranker
         wires.append(("joiner.documents", "ranker.documents"))
     pipeline = Pipeline()
     for name, part in parts.items():
@@ -113,7 +172,7 @@ def _haystack_search(store, *, rerank):
         pipeline.connect(sender, receiver)
 
     def search(query):
-        found = pipeline.run({"text": query, "query": query})["ranker" if rerank else "joiner"]
+        found = pipeline.run({"text": query, "query": query})["ranker" if ranker else "joiner"]
         return [document.id for document in found["documents"][:K]]
 
     return search
@@ -125,27 +184,19 @@ def floor(folder):
     import pyarrow as pa
     from lancedb.index import FTS
 
-    embedder = open_embedder(MODELS.embedder, ModelOptions(quantize=True))
-
-    def build(records):
-        texts = [_passage(record) for record in records]
-        vectors = embedder.embed(texts)
-        column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
-        rows = pa.table({"id": [r["_id"] for r in records], "text": texts, "vector": column})
+    def fill(ids, texts, vectors):
+        column = pa.array(vectors, pa.list_(pa.float32(), len(vectors[0])))
+        rows = pa.table({"id": ids, "text": texts, "vector": column})
         table = lancedb.connect(tempfile.mkdtemp(dir=folder)).create_table("passages", rows)
         table.create_index("text", config=FTS())
 
         def search(query):
-            asked = table.search(query_type="hybrid").vector(embedder.embed_query(query))
+            asked = table.search(query_type="hybrid").vector(EMBEDDER.embed_query(query))
             return asked.text(query).limit(K).to_arrow()["id"].to_pylist()
 
         return {FLOOR: search}
 
-    return build
-
-
-def _passage(record):
-    return f"{record.get('title') or ''}\n{record['text']}".strip()
+    return Peer(Int8Embeddings().embed_documents, fill)
 
 
 def _words(text):

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox
 
+from benchmarks.peers import FLOAT
 from benchmarks.timing import WORK
 
 MEASURES = {"recall@5": "Recall@5, %", "ndcg@10": "nDCG@10 × 100"}
@@ -31,14 +32,20 @@ DOT_PIXELS = 24
 
 
 def draw(results, measure):
-    figure = Figure(figsize=(8, 4.8), dpi=160)
+    figure = Figure(figsize=(10, 5.6), dpi=160)
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0.08, 0.12, 0.89, 0.72))
     points = {name: (row["p50"], 100 * row[measure]) for name, row in results["systems"].items()}
-    for stack, names in groupby(points, _stack):
+    for (stack, in_float), names in groupby(points, lambda name: (_stack(name), FLOAT in name)):
         colour, line = COLOURS.get(stack, GREY), [points[name] for name in names]
         axes.plot(*zip(*line, strict=True), color=colour, alpha=0.25, linewidth=1.2)
-        axes.scatter(*zip(*line, strict=True), color=colour, s=48, zorder=3)
+        axes.scatter(
+            *zip(*line, strict=True),
+            edgecolor=colour,
+            facecolor="white" if in_float else colour,
+            s=48,
+            zorder=3,
+        )
     _style(axes, measure)
     _label(axes, points)
     figure.text(0.08, 0.94, "Retrieval quality against search time", size=13, weight="bold")
