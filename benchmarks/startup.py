@@ -1,8 +1,9 @@
-"""How soon a vault can be searched, and what a cold `sennit search` adds to its libraries.
+"""Cold commands against the bare import of their libraries, and how soon a vault is searchable.
 
-    python -m benchmarks.startup FOLDER [--query TEXT] [--preset multilingual]
+    python -m benchmarks.startup [FOLDER] [--homes HOME ...] [--query TEXT] [--rounds 3]
 
-Every figure is from a fresh process, with bytecode and models already on disk.
+The commands run on the given homes, and on the one that FOLDER is indexed into. Every figure is
+from a fresh process, with bytecode and models already on disk, and the processes take turns.
 """
 
 import argparse
@@ -10,14 +11,13 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
-from statistics import median
 
 from benchmarks import timing
 
-ROUNDS = 3
 SENNIT = ("-m", "sennit")
+BARE_IMPORT = "import lancedb, langgraph.graph, onnxruntime"
+AIMS = {"search": 1.4, "list": 0.4, "status": 0.4}
 # Sennit sets these itself, but the bare import runs none of its code.
 QUIET = {
     "GRAPHITI_TELEMETRY_ENABLED": "false",
@@ -25,25 +25,6 @@ QUIET = {
     "ORT_DISABLE_TELEMETRY": "1",
     "PYTHON_DOTENV_DISABLED": "1",
 }
-# Runs the command, and writes down each import that Sennit's own code makes of a library.
-RECORDER = """
-import builtins, runpy, sys
-path, real, seen = sys.argv.pop(1), builtins.__import__, {}
-
-def recording(name, globals=None, locals=None, fromlist=(), level=0):
-    module = real(name, globals, locals, fromlist, level)
-    importer, top = (globals or {}).get("__name__", ""), name.partition(".")[0]
-    if importer.startswith("sennit.") and top not in {"sennit", *sys.stdlib_module_names}:
-        seen[f"from {name} import {', '.join(fromlist)}" if fromlist else f"import {name}"] = None
-    return module
-
-builtins.__import__ = recording
-try:
-    runpy.run_module("sennit", run_name="__main__")
-finally:
-    with open(path, "w", encoding="utf-8") as script:
-        script.write("\\n".join(seen))
-"""
 
 
 def python(*arguments):
@@ -60,60 +41,63 @@ def python(*arguments):
     return seconds, done.stdout
 
 
-def indexing(folder, scratch, preset):
+def time_indexing(folder, scratch, home):
     def index(source, home, *flags):
-        options = ("--home", scratch / home, "--preset", preset, "--json", *flags)
-        seconds, printed = python(*SENNIT, "index", source, *options)
+        seconds, printed = python(*SENNIT, "index", source, "--home", home, "--json", *flags)
         return seconds, json.loads(printed)["seconds"]
 
     note = scratch / "note.md"
     note.write_text("This note has bytecode written and the model fetched.", encoding="utf-8")
-    index(note, "warm-up")
-    quick, _ = index(folder, "quick", "--quick")
-    full, steps = index(folder, "home")
-    return {
+    index(note, scratch / "warm-up")
+    quick, _ = index(folder, scratch / "quick", "--quick")
+    full, steps = index(folder, home)
+    pairs = {
         "Whole commands": (quick, full),
         "In process": (timing.spent(steps, timing.KEYWORD_STEPS), sum(steps.values())),
-    }, steps
+    }
+    timing.print_table(
+        (f"Indexing {home.name}", "Searchable by keyword, s", "In full, s", "Ratio"),
+        ((how, f"{a:.2f}", f"{b:.2f}", f"{a / b:.2f}") for how, (a, b) in pairs.items()),
+    )
+    return {"seconds": pairs, "steps": steps}
 
 
-def cold_search(scratch, query, rounds):
-    search, script = ("search", query, "--home", scratch / "home", "--json"), scratch / "bare.py"
-    if not json.loads(python("-c", RECORDER, script, *search)[1])["hits"]:
-        raise SystemExit(f"nothing was found for {query!r}: choose another --query")
-    times = [(python(*SENNIT, *search)[0], python(script)[0]) for _ in range(rounds)]
-    imports = script.read_text(encoding="utf-8").splitlines()
-    libraries = sorted({line.split()[1].partition(".")[0] for line in imports})
-    return tuple(map(median, zip(*times, strict=True))), libraries
-
-
-def _row(name, pair, aim):
-    return name, *(f"{seconds:.2f}" for seconds in pair), f"{pair[0] / pair[1]:.2f}", aim
+def time_commands(homes, query, rounds):
+    watch, bare = timing.Stopwatch(), f"`{BARE_IMPORT}`"
+    commands, comparisons = {bare: ("-c", BARE_IMPORT)}, []
+    for home in homes:
+        for command, aim in AIMS.items():
+            name, words = f"`sennit {command}`, {home.name}", [query] if command == "search" else []
+            commands[name] = (*SENNIT, command, *words, "--home", home, "--json")
+            comparisons.append((name, bare, aim))
+    for number in range(rounds + 1):
+        for name, arguments in timing.in_turn(commands.items(), number):
+            with watch.lap(name):
+                _, printed = python(*arguments)
+            if "search" in arguments and not json.loads(printed)["hits"]:
+                raise SystemExit(f"{name} found nothing for {query!r}: choose another --query")
+    figures = watch.figures()
+    timing.print_times(f"Cold start, {rounds} rounds", figures)
+    timing.print_ratios(figures, comparisons)
+    return figures
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, nargs="?", help="to index, with the default models")
+    parser.add_argument("--homes", type=Path, nargs="+", default=[], help="already indexed")
     parser.add_argument("--query", default="how do I link one note to another")
-    parser.add_argument("--preset", default="english")
-    parser.add_argument("--rounds", type=int, default=ROUNDS, help="of the cold search")
+    parser.add_argument("--rounds", type=int, default=3, help="after one that is not counted")
     arguments = parser.parse_args()
-    timing.WORK.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=timing.WORK) as scratch:
-        indexed, steps = indexing(arguments.folder, Path(scratch), arguments.preset)
-        cold, libraries = cold_search(Path(scratch), arguments.query, arguments.rounds)
-    name = arguments.folder.resolve().name
-    timing.print_table(
-        (f"Indexing {name}", "Searchable by keyword, s", "In full, s", "Ratio", "Aim, at most"),
-        (_row(how, pair, "0.1") for how, pair in indexed.items()),
-    )
-    timing.print_table(
-        ("Cold start", "The command, s", "Bare import, s", "Ratio", "Aim, at most"),
-        [_row(f"`sennit search`, median of {arguments.rounds}", cold, "1.5")],
-    )
-    print(f"\nThe libraries: {', '.join(libraries)}.")
-    results = {"indexing": indexed, "steps": steps, "cold": cold, "libraries": libraries}
-    timing.save(f"startup-{name}", {"preset": arguments.preset, **results})
+    if not arguments.folder and not arguments.homes:
+        parser.error("give a folder to index, or --homes")
+    homes, results = [home.resolve() for home in arguments.homes], {}
+    with timing.scratch_folder() as scratch:
+        if arguments.folder:
+            homes.append(scratch / "homes" / arguments.folder.resolve().name)
+            results["indexing"] = time_indexing(arguments.folder, scratch, homes[-1])
+        results["cold"] = time_commands(homes, arguments.query, arguments.rounds)
+    timing.save(f"startup-{'-'.join(home.name for home in homes)}", results)
 
 
 if __name__ == "__main__":
