@@ -82,8 +82,9 @@ def _style(axes, measure):
 def _label(axes, points):
     """Each label takes the first spot where it covers the fewest dots and other labels."""
     axes.figure.canvas.draw()
-    left_margin = Bbox.from_bounds(0, 0, axes.bbox.x0, axes.figure.bbox.height)
-    taken = [left_margin] + [
+    width, height = axes.figure.bbox.size
+    margins = [Bbox.from_bounds(left, 0, axes.bbox.x0, height) for left in (0, width)]
+    taken = margins + [
         Bbox.from_bounds(x, y, 0, 0).padded(DOT_PIXELS / 2)
         for x, y in axes.transData.transform(list(points.values()))
     ]
