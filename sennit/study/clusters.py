@@ -39,9 +39,9 @@ def ties_between(
     for edge in graph.edges_at(sorted(owners), Criteria(scope), EDGES_PER_ENTITY):
         ends = product(owners.get(edge.subject.id, ()), owners.get(edge.object.id, ()))
         found += [Tie(*pair, predicate_key(edge.predicate)) for pair in ends if edge.stated]
-    for place, mention in mentions:
-        if not mention.about and mention.start >= 0:
-            found += [Tie(place, owner) for owner in owners.get(mention.entity.id, ())]
+    for edge in graph.edges_in(list(holders), Criteria(scope)):
+        ends = product(holders[edge.passage], owners.get(edge.object.id, ()))
+        found += [Tie(*pair) for pair in ends if not edge.stated]
     ties: dict[frozenset[int], Tie] = {}
     for tie in found:
         if tie.start != tie.end:

@@ -27,6 +27,7 @@ _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0e7f])"
 _SIGNED = r"[A-Z]{1,2}[+-](?![\w+-])"
 _WORD = re.compile(rf"[{UNSPACED}]|{_SIGNED}|{_LETTER}+(?:\+\+|#(?!\w))?")
 _CAPITAL = r"[A-ZÀ-ÖØ-ÞĀ-ŽА-Я][^\W_" + UNSPACED + r"]*"
+_RUNS_ON = re.compile(r"(?:[^\W_]|[,，、&)）])[ \t\"'“”‘’(（\[*_]*\Z")
 _QUALIFIER = re.compile(r" ?[(（][^()（）]*[)）]$")
 _DEFINITION = cue(lambda language: language.definition, re.NOFLAG)
 _PRONOUN_SUBJECT = cue(lambda language: language.pronoun_subject)
@@ -152,7 +153,7 @@ def likely_names(text: str) -> Iterator[Span]:
         first, _, rest = match[0].partition(" ")
         if rest and first.lower() in stop_words():
             start += len(first) + 1
-        elif first == match[0] and first[1:].islower() and _opens_sentence(text, start):
+        elif first == match[0] and first[1:].islower() and not follows_prose(text, start):
             continue
         key = name_key(text[start:end])
         if end - start > 2 and any(word not in _NOT_NAMES() for word in key.split()):
@@ -201,6 +202,6 @@ def _capitalised() -> re.Pattern[str]:
     return compiled(rf"(?<![^\W{UNSPACED}]){_CAPITAL}(?:{joiner}{_CAPITAL}){{0,7}}")
 
 
-def _opens_sentence(text: str, start: int) -> bool:
-    before = text[max(0, start - 12) : start].rstrip(" \t\"'“‘([*_#>-")
-    return not before or before[-1] in ".!?:|]\n"
+def follows_prose(text: str, start: int) -> bool:
+    """Whether a sentence runs on to here. After a stop or a sign, any word has a capital."""
+    return bool(_RUNS_ON.search(text, max(0, start - 12), start))

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from sennit.core.types.chunks import Chunk
+from sennit.indexing.entities.evidence import Evidence, is_slight
 from sennit.indexing.entities.link_targets import Files, resolve
 from sennit.indexing.entities.naming import (
     IDENTIFIER,
     MIN_RECURRENCE,
+    SURE,
     code_entity,
     key_of,
     symbol_key,
@@ -41,6 +43,7 @@ class Occurrence:
     entity: Entity
     start: int
     end: int
+    sure: bool = True
 
 
 class Lexicon:
@@ -115,7 +118,7 @@ class Lexicon:
         likely = list(likely_names(text))
 
         def accept(span: Span) -> bool:
-            known = self._pages.get(span.key, [self._stated.get(span.key)])[0]
+            known = self._known(span.key)
             if known is None or not is_written_as_name(text[span.start : span.end], known.name):
                 return False
             # "The Simpsons Movie" holds a title. "The App Insights key" does not hold "the app".
@@ -134,8 +137,28 @@ class Lexicon:
             if span.key in self._recurring
             and not any(s.start <= span.start and span.end <= s.end for s in spans)
         ]
-        found = [Occurrence(n, s.start, s.end) for s in spans for n in self._in_text(s.key)]
+        evidence = Evidence(text)
+        found = [
+            Occurrence(entity, span.start, span.end, self._is_sure(evidence, span, entity, likely))
+            for span in spans
+            for entity in self._in_text(span.key)
+        ]
         return sorted([*found, *self._identifiers(text)], key=lambda o: (o.start, o.entity.id))
+
+    def _known(self, key: str) -> Summary | None:
+        return self._pages[key][0] if key in self._pages else self._stated.get(key)
+
+    def _is_sure(
+        self, evidence: Evidence, span: Span, entity: Entity, likely: Sequence[Span]
+    ) -> bool:
+        if not self._known(span.key):
+            return self._recurring[span.key].label == SURE and evidence.is_prose(span)
+        if entity.label == "Name" and is_slight(span.key) and span not in likely:
+            return False
+        if len(self._pages.get(span.key, ())) > 1 and span.key != key_of(entity.name):
+            return False  # It means one of them at most.
+        is_alias = span.key != key_of(without_qualifier(entity.name))
+        return evidence.means(span, entity.name, is_alias=is_alias)
 
     def _apart(self, page: Name) -> Entity | None:
         if not self._files.is_shared(page.entity):

@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from sennit.core.bridge import run_sync
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.sources import Source
+from sennit.indexing.entities.evidence import Evidence
 from sennit.indexing.entities.link_targets import file_key, to_link_again
 from sennit.indexing.run import Run
 from sennit.readers.shared.links import link_name
@@ -32,6 +33,8 @@ from sennit.text.terms import is_content, terms
 SOURCES_PER_COMMIT = 2000
 MIN_RECURRENCE = 2
 """A name that no page has is an entity once this many sources hold it."""
+SURE = "Name"
+"""The label of a seen name that its source writes as only a name is written."""
 IDENTIFIER = re.compile(
     r"`([A-Za-z_][\w.]{2,80})(?:\(\))?`"
     r"|\b([A-Za-z][a-z\d]{0,40}(?:_[a-z\d]{1,40}|[A-Z][a-z\d]{1,40}){1,8})\b",
@@ -124,16 +127,26 @@ def names_in(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
         yield from plain("stated", [fact.subject], fact.subject_label or "")
         yield from plain("stated", [fact.object], fact.object_label or "")
     yield from _code_names(source, its_chunks)
+    yield from _seen_names(source, its_chunks)
     for chunk in its_chunks:
         yield from plain("stated", map(link_name, chunk.links))
         yield from plain("tag", chunk.tags)
         if chunk.kind == "passage":
-            for span in names_not_keys(chunk.text):
-                yield Name(
-                    "seen", span.key, source.id, span.key, chunk.text[span.start : span.end], ""
-                )
             for match in IDENTIFIER.finditer(chunk.text):
                 yield Name("used", symbol_key(match[1] or match[2]), source.id, "", "", "")
+
+
+def _seen_names(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
+    written, sure = set(), set()
+    passages = {c.text: Evidence(c.text) for c in its_chunks if c.kind == "passage"}
+    ordinary = set().union(*(evidence.lower_case_words() for evidence in passages.values()))
+    for text, evidence in passages.items():
+        for span in names_not_keys(text):
+            written.add((span.key, text[span.start : span.end]))
+            if span.key not in sure and evidence.shows_a_name(span, ordinary):
+                sure.add(span.key)
+    for key, text in written:
+        yield Name("seen", key, source.id, key, text, SURE if key in sure else "")
 
 
 def _page_names(source: Source) -> Iterator[Name]:
@@ -173,12 +186,12 @@ def _code_names(source: Source, its_chunks: Sequence[Chunk]) -> Iterator[Name]:
 def _standing(
     db: Connection, group: str, differing: Iterable[Name]
 ) -> set[tuple[Role, str, str, str]]:
-    """What linking knows of these names' keys: their role, key, entity and spelling."""
+    """What linking knows of these names' keys: their role, key, entity, and spelling or label."""
     keys: defaultdict[Role, set[str]] = defaultdict(set)
     for found in differing:
         keys[found.role].add(found.key)
     return {
-        (s.role, s.key, s.entity, s.name if s.role == "page" else "")
+        (s.role, s.key, s.entity, {"page": s.name, "seen": s.label}.get(s.role, ""))
         for role in keys.keys() - {"used", "tag", "file"}
         for s in names.summarize(db, group, [role], keys[role])
         if role != "seen" or s.sources >= MIN_RECURRENCE

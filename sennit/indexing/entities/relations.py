@@ -1,7 +1,7 @@
 """The mentions and edges of one source, with no LLM. Their number grows in line with its text."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
@@ -12,7 +12,7 @@ from sennit.core.types.sources import Fact, Source
 from sennit.indexing.entities import facts
 from sennit.indexing.entities.lexicon import Lexicon, Occurrence
 from sennit.indexing.entities.naming import code_entity, page_title, people_of
-from sennit.readers.shared.links import link_name
+from sennit.readers.shared.links import link_name, link_spans
 from sennit.stores.knowledge.backend import Edge, Entity, Mention, entity_id
 from sennit.text.sentences import sentence_spans
 from sennit.text.speakers import ROLES
@@ -116,11 +116,7 @@ def _relate_passage(found: Relations, chunk: Chunk, page: Entity | None, lexicon
     named = [chunk.speaker] if chunk.speaker and chunk.speaker.lower() not in ROLES else []
     speakers = [entity for name in named for entity in lexicon.entities(name)]
     subject = speakers[0] if speakers else page
-    links = [
-        Occurrence(n, at := text.find(link_name(link)), at + len(link_name(link)))
-        for link in chunk.links
-        for n in lexicon.linked(link, chunk.source)
-    ]
+    links = list(_links(chunk, lexicon))
     linked = {link.entity.id for link in links}
     others = {n for link in chunk.links for n in lexicon.namesakes(link)} - linked
     in_text = (o for o in lexicon.occurrences(chunk) if o.entity.id not in others)
@@ -129,9 +125,14 @@ def _relate_passage(found: Relations, chunk: Chunk, page: Entity | None, lexicon
         found.mention(chunk, occurrence.entity, occurrence.start)
     for entity in (*speakers, *(n for tag in chunk.tags for n in lexicon.entities(tag))):
         found.mention(chunk, entity)
+    for link in links:
+        if subject and link.start < 0:
+            said = facts.sentence(Fact(subject.name, "LINKS_TO", link.entity.name))
+            found.tie(chunk, subject, "LINKS_TO", link.entity, said)
+    occurrences = [o for o in occurrences if o.sure and o.start >= 0]
     spans = sentence_spans(text) if occurrences else []
     starts = [start for start, _ in spans]
-    for index, grouped in groupby(occurrences, lambda o: bisect_right(starts, max(o.start, 0)) - 1):
+    for index, grouped in groupby(occurrences, lambda o: bisect_right(starts, o.start) - 1):
         together = list(grouped)
         for o in together if subject else ():
             predicate = "LINKS_TO" if o.entity.id in linked else "MENTIONS"
@@ -153,6 +154,15 @@ def _relate_passage(found: Relations, chunk: Chunk, page: Entity | None, lexicon
                     _quote(text, spans[index], right),
                     at=right.start,
                 )
+
+
+def _links(chunk: Chunk, lexicon: Lexicon) -> Iterator[Occurrence]:
+    """A format that keeps its links' targets out of the text may leave one without a place."""
+    spans = link_spans(chunk.text) if chunk.links else {}
+    for link in chunk.links:
+        at = chunk.text.find(link_name(link))
+        start, end = spans.get(link) or (at, at + len(link_name(link)))
+        yield from (Occurrence(n, start, end) for n in lexicon.linked(link, chunk.source))
 
 
 def relate_code(

@@ -12,6 +12,23 @@ HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN_RUN = re.compile(f"[{HAN}]{{2,}}")
 _BOOK_TITLE = re.compile(r"《([^《》\n]{2,30})》")
 _MEASURES = "个种家款条项本部位"
+_SURNAMES = (
+    "李王张刘陈杨赵吴徐孙朱郭何罗郑梁谢宋唐韩冯邓曹彭肖董袁潘蒋蔡杜苏魏吕丁沈姚卢姜崔谭廖贾韦邹孟秦邱"
+    "薛侯邵郝龚鲁"
+)
+"""The common ones that begin few ordinary words."""
+_SURNAMES_IN_WORDS = "周马黄林胡曾余叶任钟陆汪钱毛孔江夏田"
+"""These count only in a name of three characters."""
+_FOREIGN_SOUND = (
+    "[阿埃艾奥巴贝布茨达德蒂顿尔菲夫弗戈格哈基加卡凯克拉莱兰里利"
+    "伦罗洛曼姆纳尼诺帕普乔萨瑟莎斯塔坦特瓦维沃西亚伊兹]"
+)
+"""What transcribed names are spelt with."""
+_PLACES = (
+    ".{1,2}[州洲京省县]|[中美英法德俄韩泰]国|[河湖][南北]|[山广][东西]|日本|印度|越南|巴西|瑞[士典]|荷兰"
+    "|埃及|上海|天津|重庆|香港|澳门|台[湾北]|江[苏西]|浙江|安徽|福建|[云海济]南|四川|陕西|甘肃|青[海岛]"
+    "|辽宁|吉林|西[藏安]|新疆|宁[夏波]|深圳|成都|武汉|长[沙春]|厦门|大连|沈阳|昆明|合肥|伦敦|巴黎|纽约|柏林"
+)
 _PROPER_TAGS = frozenset({"nr", "nrt", "nrfg", "ns", "nt", "nz"})
 
 
@@ -58,6 +75,11 @@ CHINESE = Language(
     everyday_texts=CHINESE_TEXTS,
     sample_words="发布",
     proper_nouns=_proper_nouns,
+    sure_name=(
+        f"[{_SURNAMES}].{{1,2}}|[{_SURNAMES_IN_WORDS}]..|{_PLACES}"
+        f"|(?=...).*{_FOREIGN_SOUND}.*{_FOREIGN_SOUND}.*"
+    ),
+    after_name="》|公司|集团|大学(?!生)|先生|女士|教授|[省县]|市(?!场)",
     definition=(
         rf"(《[^《》\n]{{2,30}}》|[{HAN}·]{{2,10}}?)(?:（[^\n]{{0,100}}?）)?，?"
         "是一[个种款部位名家条座本]"

@@ -35,6 +35,12 @@ ENGLISH = Language(
     sample_words="what did we decide about the release",
     name_particles="of|of the|de|del|van|von|der|da|di|la|le|du",
     name_article_words="the",
+    opener_words=(
+        "add ask build buy call change check choose click close configure copy create dear delete "
+        "download edit email enable enter every find fix follow get give go hello hi import "
+        "install join keep launch learn let make many meet move open press read remove restart run "
+        "save see select send set start tell thanks try type update use using visit watch write"
+    ),
     modifier_keys="Ctrl|CTRL|Alt|ALT|Shift|SHIFT|Cmd|CMD|Esc|ESC|Fn",
     definition=(
         r"([\"“]?[A-ZÀ-ÖØ-Þ\d][^\s(),]*(?: [^\s(),]+){0,7}?)"

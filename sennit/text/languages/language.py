@@ -38,9 +38,15 @@ class Language:
     # Names
     proper_nouns: Callable[[str], Iterable[tuple[int, int]]] | None = None
     """The spans of names that no capital letter marks."""
+    sure_name: str = ""
+    """The whole of such a span, where it can be nothing but a name."""
+    after_name: str = ""
+    """What shows, just after such a span, that it is one."""
     name_particles: str = ""
     name_article_words: str = ""
     """The stop words that a name can begin with."""
+    opener_words: str = ""
+    """They often open a sentence just before a name, and then look like part of it."""
     modifier_keys: str = ""
     """As a keyboard shortcut writes them. Alone they name nothing either."""
     definition: str = ""

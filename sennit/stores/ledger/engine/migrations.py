@@ -19,14 +19,12 @@ def _to_format_2(db: Connection) -> None:
 
 
 def _revisit_sources(db: Connection) -> None:
-    """Format 1 kept no dates, and linked to pages by title."""
+    """Format 1 kept no dates, linked to pages by title, and made edges of guessed names."""
     for group in sources.count_by_group(db):
         for batch in batches(sources.in_group(db, group), 500):
             bodies = sources.get(db, group, (entry.id for entry in batch))
             dates.put(db, ((bodies[e.id], e.created, e.origin == sources.ADDED) for e in batch))
-            queue.add(
-                db, queue.NAME, group, (s.id for s in bodies.values() if s.kind == "document")
-            )
+            queue.add(db, queue.NAME, group, bodies)
 
 
 def _chunk_again(db: Connection) -> None:
