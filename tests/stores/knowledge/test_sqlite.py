@@ -6,6 +6,7 @@ import pytest
 from sennit.core.errors import StoreError
 from sennit.stores.knowledge import signs
 from sennit.stores.knowledge.sqlite.backend import SqliteBackend
+from sennit.stores.sqlite import scrub
 from sennit.text.terms import terms
 from tests.stores.knowledge.graphs import SPACE, direction, episode, where
 
@@ -69,3 +70,12 @@ def test_the_sign_index_offers_the_fewest_differing_bits():
     differing = ((vectors > 0) != (vectors[3] > 0)).sum(axis=1)
     expected = np.flatnonzero(differing <= np.sort(differing)[9])
     assert index.closest(vectors[3], 10) == expected.tolist()
+
+
+def test_a_reader_can_write_after_another_connection_has_erased(backend, tmp_path):
+    add(backend, 1)
+    with closing(SqliteBackend(tmp_path / "graph")) as reader:
+        assert nearest(reader, 1) == "e1"
+        scrub(tmp_path / "graph" / "graph.db")
+        add(reader, 2)
+        assert nearest(reader, 2) == "e2"

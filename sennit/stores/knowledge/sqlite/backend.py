@@ -88,6 +88,9 @@ class SqliteBackend:
     def write(self, group: str, episodes: Sequence[Episode], removed: Sequence[str]) -> None:
         with self._connection() as db, db:
             db.execute("BEGIN IMMEDIATE")
+            # Erasing rewrites the file. SQLite notices at a read, but a statement whose triggers
+            # first open a full-text index would fail with "no such table".
+            db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchall()
             replace_episodes(db, group_key(group), episodes, removed)
 
     def entities(self, ids: Sequence[str], where: Criteria) -> list[Entity]:
