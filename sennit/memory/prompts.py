@@ -16,10 +16,10 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from pydantic import TypeAdapter
 
-from sennit.core.ids import digest
+from sennit.core.ids import blurred, digest
 from sennit.core.types.results import Hit, SearchResult
 from sennit.memory import storing
-from sennit.models.fencing import IS_DATA, fenced
+from sennit.models.fencing import IS_DATA, fenced, frame_tokens
 from sennit.nodes.shared.state import DOCUMENTS
 from sennit.stores.ledger import Ledger, shown, sources
 
@@ -168,6 +168,12 @@ class Prompt:
         return sent
 
 
+def room_for_context(max_tokens: int, count: Callable[[str], int]) -> int:
+    """What is left beside the words that `_with_memory` puts around it."""
+    around = count(f"{INTRODUCTION}\n") + frame_tokens("context", count) + 2 * count("\n")
+    return max(1, max_tokens - around)
+
+
 def _answered_by(messages: Sequence[BaseMessage], at: int) -> int | None:
     """The place of the user's message that this reply is the first to."""
     before = next((n for n in reversed(range(at)) if messages[n].type != "system"), None)
@@ -176,10 +182,10 @@ def _answered_by(messages: Sequence[BaseMessage], at: int) -> int | None:
 
 def _keys(wall: Sequence[str] | None, messages: Sequence[BaseMessage], at: int) -> list[str]:
     """By its id, and by its words for a client that keeps no ids. The first is the surer; the
-    second needs the wall, since two users may well say the same."""
-    reply, before = messages[at], messages[at - 1].text if at else ""
+    second needs the wall, since two users may well say the same. They outlast a `forget`."""
+    reply, before = messages[at], blurred(messages[at - 1].text) if at else ""
     calls = [call["id"] for call in getattr(reply, "tool_calls", ())]
-    by_words = digest(wall and list(wall), at, before, reply.text, calls, size=16)
+    by_words = digest(wall and list(wall), at, before, blurred(reply.text), calls, size=16)
     return [digest(reply.id, before, size=16), by_words] if reply.id else [by_words]
 
 

@@ -16,7 +16,7 @@ from sennit.core.errors import ModelError, StoreError
 from sennit.core.types.messages import is_summary, turns_of
 from sennit.core.types.results import Hit
 from sennit.interfaces.langchain.searching import LOG, check_options, in_runs_group, report
-from sennit.memory.prompts import Prompt
+from sennit.memory.prompts import Prompt, room_for_context
 from sennit.memory.runs import RunNote, note_of, said_and_notices
 from sennit.memory.storing import check_thread
 from sennit.memory.walls import context_value, group_to_remember_in, run_context, thread_of_run
@@ -130,6 +130,7 @@ class SennitMiddleware(AgentMiddleware[_State, Any]):
                 chosen = memory.settings.search_options(own | {"group": groups})
                 options = without(chosen, turns_of(messages))
                 options |= {"conversation": messages[:first], "already_shown": prompt.held()}
+                options["max_tokens"] = room_for_context(chosen.max_tokens, memory.count_tokens)
                 result = memory.recall(query[-MAX_QUERY_CHARS:], **options)
                 if result.hits:  # A new user's empty memory is nothing to warn of.
                     report(result)

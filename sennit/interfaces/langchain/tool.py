@@ -1,5 +1,6 @@
 """A search as a tool that a model may call."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -12,7 +13,7 @@ from sennit.core.errors import SennitError
 from sennit.core.lines import one_line
 from sennit.core.types.results import SearchResult
 from sennit.interfaces.langchain.searching import fields_of, in_runs_group
-from sennit.models.fencing import IS_DATA, fenced
+from sennit.models.fencing import IS_DATA, fenced, frame_tokens
 
 _Reply = tuple[str, list[dict[str, Any]]]
 
@@ -43,13 +44,18 @@ class SennitTool(BaseTool):
 
     def _run(self, query: str) -> _Reply:
         with _telling_the_model():
-            return _reply(self.memory.recall(query, **in_runs_group(self.memory, self.options)))
+            return _reply(self.memory.recall(query, **self._of_run()))
 
     async def _arun(self, query: str) -> _Reply:
         with _telling_the_model():
-            return _reply(
-                await self.memory.arecall(query, **in_runs_group(self.memory, self.options))
-            )
+            return _reply(await self.memory.arecall(query, **await asyncio.to_thread(self._of_run)))
+
+    def _of_run(self) -> dict[str, Any]:
+        """The tags around the context count toward the budget."""
+        options = in_runs_group(self.memory, self.options)
+        budget = self.memory.settings.search_options(options).max_tokens
+        room = budget - frame_tokens("context", self.memory.count_tokens)
+        return options | {"max_tokens": max(1, room)}
 
 
 @contextmanager

@@ -132,7 +132,7 @@ def _quote(
         if reranks:
             check_region(models.settings, options.group, models.reranker(query).id)
         quotes = best_quotes(
-            query, hits, models.reranker(query) if reranks else None, options.weights.quotes
+            query, firm, models.reranker(query) if reranks else None, options.weights.quotes
         )
     except ModelError as error:
         reply.warnings.append(f"the quotes were chosen without the cross-encoder: {error}")

@@ -115,3 +115,15 @@ def test_only_the_middleware_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "langchain", None)
     with pytest.raises(ImportError, match=r"sennit\[langchain\]"):
         from sennit.langchain import SennitMiddleware  # noqa: F401
+
+
+@pytest.mark.parametrize("budget", [200, 260])
+def test_the_words_around_the_memory_count_toward_the_budget(memory, budget):
+    said = [("user", f"I planted {n} pear trees by gate {n * 7}.") for n in range(30)]
+    memory.remember(said, group="ada")
+    model, asked = Model(messages=iter(["Many."])), "Which pear trees did I plant?"
+    middleware = SennitMiddleware(memory, group="ada", max_tokens=budget, remember=False, k=30)
+    create_agent(model, middleware=[middleware]).invoke({"messages": asked})
+    told = SennitTool(memory, group="ada", max_tokens=budget, k=30).invoke({"query": asked})
+    for text in (model.prompts[-1][0].text.removesuffix(asked), told):
+        assert budget * 0.7 < memory.count_tokens(text) <= budget

@@ -1,5 +1,10 @@
+from types import SimpleNamespace
+
+import pytest
+
 from sennit.core.config.weights import QuoteWeights
 from sennit.core.types.results import Hit
+from sennit.nodes.chat.answer import _quote
 from sennit.nodes.chat.quoting import best_quotes
 
 
@@ -36,3 +41,14 @@ def test_no_field_starts_a_line_or_brings_a_citation():
 
 def test_a_lone_backtick_does_not_make_a_citation_code():
     assert quoted("tea", "Tea ` is old [3].") == [r"> Tea ` is old \[3\]. [1]"]
+
+
+@pytest.mark.parametrize("profile", ["fast", "balanced"])
+def test_a_weak_match_is_not_quoted_as_an_answer(memory, profile):
+    hits = [
+        Hit("a", "passage", "a", "The kettle is on the shelf.", citation=1),
+        Hit("b", "passage", "b", "The kettle is on the stove.", citation=2, weak=True),
+    ]
+    reply = SimpleNamespace(warnings=[], say=lambda _: None, write=lambda _: None)
+    options = memory.settings.search_options({"profile": profile})
+    assert _quote(memory._home.models, "where is the kettle?", options, hits, reply) == hits[:1]
