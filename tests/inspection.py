@@ -1,11 +1,21 @@
 """Looking at a home from outside, and running work on it in other processes."""
 
+import multiprocessing
 import sqlite3
 from contextlib import closing, contextmanager
+from functools import cache
 
 import lancedb
 
-from tests.kills import PATIENCE_SECONDS, processes
+PATIENCE_SECONDS = 120
+
+
+@cache
+def processes():
+    """Children are forked from a parent that has only imported Sennit, which saves seconds each."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.preloaded"])
+    return context
 
 
 def sources(result):

@@ -9,8 +9,7 @@ import pytest
 from sennit import Sennit, SennitError
 from sennit.core.errors import StoreError
 from sennit.stores.documents import DocumentStore
-from tests.inspection import Child, child, found, sql
-from tests.kills import processes
+from tests.inspection import Child, child, found, processes, sql
 
 PARTS = ("anchor", "bilge", "capstan")
 
