@@ -158,7 +158,7 @@ class Learning(Base):
             return described(self._home, history, found[page])
 
     def retract(self, *ids: str, group: str | None = None) -> int:
-        """Take back the events with these ids, as if they had never been. All or none."""
+        """Erase the events with these ids, as if they had never been. All or none."""
         if not ids or not all(isinstance(event, str) for event in ids):
             raise InputError("give the ids of the events to take back, as `events` lists them")
         return self._home.behavior.retract(self._group(group), ids)

@@ -1,21 +1,22 @@
 """What was said, as records. Every way of storing a turn comes through here.
 
 Text is kept verbatim. Clients resend their history, often with new ids, so the ledger keeps a mark
-of each message that it has dealt with. What was forgotten or off the record then stays out.
+of each message that it has dealt with. What was forgotten or off the record then stays out. Its
+mark is blurred, so that no guess at its words can be confirmed.
 """
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from langchain_core.messages import BaseMessage, ToolMessage
 from sqlalchemy import Connection
 
 from sennit.core.errors import InputError
-from sennit.core.ids import digest
+from sennit.core.ids import blurred, digest
 from sennit.core.types.messages import Message, is_summary, turns_of
 from sennit.core.types.sources import Source
 from sennit.models.fencing import has_fence
@@ -35,6 +36,14 @@ class Said:
     id: str | None
     speaker: str
     text: str
+
+
+class _Marks(NamedTuple):
+    exact: str
+    """Kept only while its text is."""
+    blurred: str
+    with_id: str
+    """Blurred too. Without an id, it is the exact one."""
 
 
 def check_thread(name: object) -> str:
@@ -63,28 +72,35 @@ def new_records(db: Connection, group: str, thread: str, said: Sequence[Said]) -
     dealt = shown.get_replies(db, (mark for own in marks for mark in own))
     stored = [source for _, source in _last(db, group, thread, COMPARED_TURNS)]
     latest = _latest_exchange(said)
-    old = {n for n, own in enumerate(marks[:latest]) if own[0] in dealt}
-    old |= {n for n, own in enumerate(marks) if own[-1] in dealt and said[n].id}
+    history = enumerate(marks[:latest])
+    resent = {n for n, own in history if own.exact in dealt or own.blurred in dealt}
+    old = resent | {n for n, own in enumerate(marks) if own.with_id in dealt and said[n].id}
     old |= set(range(latest, latest + _retried(stored, said[:latest], said[latest:])))
     ids = {n: f"{thread}#{digest(turn.id or uuid4(), size=6)}" for n, turn in enumerate(said)}
-    known = sources.get(db, group, (name for n, name in ids.items() if n >= latest or n not in old))
-    times, records = _times(stored), []
+    known = sources.get(db, group, (name for n, name in ids.items() if n not in resent))
+    times, records, noted = _times(stored), [], {}
     for place, turn in enumerate(said):
         earlier, mark = known.get(ids[place]), fingerprint(turn.speaker, turn.text)
-        doubled = place > 0 and marks[place][0] == marks[place - 1][0]
+        doubled = place > 0 and marks[place].exact == marks[place - 1].exact
         if earlier.metadata.get("turn") != mark if earlier else not (place in old or doubled):
             time = earlier.time if earlier else next(times)
             records.append(
                 {"id": ids[place], "parent": thread, "speaker": turn.speaker, "text": turn.text}
                 | {"time": time, "metadata": {"turn": mark}}
             )
-    shown.put_replies(db, {mark: "" for own in marks for mark in own if mark not in dealt})
+            noted[marks[place].exact] = shown.stand_in(group, ids[place], marks[place].blurred)
+    for turn, own in zip(said, marks, strict=True):
+        unstored = own.exact not in dealt and own.exact not in noted
+        wanted = [own.blurred] * unstored + [own.with_id] * bool(turn.id)
+        noted |= {mark: "" for mark in wanted if mark not in dealt}
+    shown.put_replies(db, noted)
     return records
 
 
 def pass_over(ledger: Ledger, group: str, thread: str, said: Sequence[Said]) -> None:
     """Keep these out of the thread for good."""
-    if marks := {mark: "" for turn in said for mark in _marks(group, thread, turn)}:
+    every = [_marks(group, thread, turn) for turn in said]
+    if marks := {mark: "" for own in every for mark in own if mark != own.exact}:
         with ledger.transaction() as db:
             shown.put_replies(db, marks)
 
@@ -116,10 +132,10 @@ def _last(db: Connection, group: str, thread: str, count: int) -> list[tuple[flo
     return [(entry.created, stored[entry.id]) for entry in entries if entry.id in stored]
 
 
-def _marks(group: str, thread: str, turn: Said) -> list[str]:
-    """By its words, and by its id too."""
-    words = digest("said", group, thread, turn.speaker, turn.text, size=8)
-    return [words, digest(words, turn.id, size=8)] if turn.id else [words]
+def _marks(group: str, thread: str, turn: Said) -> _Marks:
+    exact = digest("said", group, thread, turn.speaker, turn.text, size=8)
+    rough = digest("blurred", group, thread, turn.speaker, blurred(turn.text), size=8)
+    return _Marks(exact, rough, digest(rough, turn.id, size=8) if turn.id else exact)
 
 
 def _latest_exchange(said: Sequence[Said]) -> int:

@@ -175,3 +175,15 @@ def test_bad_input_is_refused_before_the_stream_begins(memory, question, options
 def test_an_error_inside_the_graph_ends_the_stream(memory):
     with pytest.raises(InputError, match="unknown store"):
         list(memory.ask_stream(WHY, stores=["attic"]))
+
+
+def test_a_forgotten_thread_takes_the_queries_that_were_made_from_it(with_llm, server):
+    server.script({"query": "who chose Fastlane for okapiq"}, "The team [1].", "Signing [1].")
+    history = [("user", WHY), ("assistant", "For its certificates.")]
+    with_llm.ask("Who chose it for okapiq?", history=history, thread="t", remember=True)
+    with_llm.feedback("notes/signing.md", query="Who chose it for okapiq?")
+    with_llm.ask(WHY)
+    assert len({event.query for event in with_llm.events()}) == 3
+    with Sennit(with_llm.home) as plain:
+        plain.forget("t")
+    assert {event.query for event in with_llm.events()} == {WHY}

@@ -188,7 +188,10 @@ def test_votes_and_reviews_are_listed_and_taken_back(memory):
     with pytest.raises(NotFoundError):
         memory.retract(vote.id, group="other")
     assert "zanzibarq" in memory.search("zanzibarq").context
-    assert memory.retract(vote.id, review.id) == 2
+    with memory._home.ledger.writer_lock():
+        assert memory.retract(vote.id, review.id) == 2
+    assert not any(b"zanzibarq" in d or b"the trains" in d for d in files_of(memory.home).values())
+    assert memory.status().pending == {}
     assert (memory.events(), memory.due()) == ([], [])
     assert "zanzibarq" not in memory.search("zanzibarq").context
 

@@ -1,9 +1,13 @@
 import threading
 
 import pytest
+from langchain_core.messages import AIMessage, HumanMessage
 
 from sennit import InputError, Sennit
+from sennit.core.ids import blurred
 from sennit.indexing import background
+from sennit.memory.prompts import Prompt
+from tests.inspection import rows
 from tests.models.providers import HANG, Providers
 
 
@@ -95,3 +99,26 @@ def test_no_llm_is_waited_for_or_paid_for_small_talk(tmp_path, monkeypatch):
             memory.remember(turns("thanks", "You are welcome."), group="ada")
             assert memory.search("thanks", group="ada").hits
         assert providers.requests == []
+
+
+def test_no_guess_at_a_forgotten_or_unrecorded_message_can_be_confirmed(tmp_path):
+    def left_by(pin):
+        with Sennit(tmp_path / pin) as memory:
+            for text in (f"My PIN is {pin}.", f"No, {pin} it is."):
+                memory.remember([{"role": "user", "content": text, "id": "m1"}], group="ada")
+            memory.prompts.pass_over("ada", None, [HumanMessage(pin, id="m2")])
+            reply = AIMessage(pin, id="r1")
+            memory.prompts.note_reply(["ada"], Prompt([HumanMessage(pin)], {}, {}), reply)
+            memory.forget("chat", group="ada")
+        return sorted(rows(tmp_path / pin)["replies"])
+
+    def look(pin):
+        return [blurred(text) for text in (f"My PIN is {pin}.", f"No, {pin} it is.", pin)]
+
+    pins = [f"{number:04}" for number in range(10_000)]
+    for text in ("{}", "My PIN is {}.", "A long preamble. " * 40 + "{}"):
+        mark = blurred(text.format("4821"))
+        assert 40 < sum(blurred(text.format(pin)) == mark for pin in pins[::7]) < 450
+    twin = next(pin for pin in pins if pin != "4821" and look(pin) == look("4821"))
+    marks = left_by("4821")
+    assert (len(marks), marks) == (8, left_by(twin))

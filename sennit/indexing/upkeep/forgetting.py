@@ -61,10 +61,21 @@ def remove(db: Connection, group: str, entries: Sequence[Entry]) -> None:
     drawn = sources.from_origins(db, (intake.origin_of(group, entry.id) for entry in entries))
     ids = [entry.id for entry in (*entries, *drawn)]
     events.forget(db, group, ids)
+    _remove_traces(db, group, [entry for entry in entries if entry.parent is not None])
     intake.remove(db, entries)
     _retire(db, group, chunks.of_sources(db, group, ids))
     queue.add(db, queue.WITHHOLD, group, ids)
     queue.request(db, queue.ERASE)
+
+
+def _remove_traces(db: Connection, group: str, said: Sequence[Entry]) -> None:
+    """What else in the ledger would tell of these parts of conversations."""
+    shown.blur(db, group, (entry.id for entry in said))
+    answers.forget_contexts(db, group, {entry.family for entry in said})
+    if said and events.exist(db, [group]):
+        bodies = sources.get(db, group, (entry.id for entry in said)).values()
+        marks = {str(body.metadata.get("turn")) for body in bodies}
+        events.forget_questions(db, group, (body.text for body in bodies), marks)
 
 
 def _remove_turns(db: Connection, entry: Entry, chosen: Selection) -> None:
@@ -73,10 +84,11 @@ def _remove_turns(db: Connection, entry: Entry, chosen: Selection) -> None:
     remove(db, group, sources.from_origins(db, [intake.origin_of(group, entry.id)]))
     answers.forget(db, group, [entry.id])
     intake.rewrite(db, entry, turns.without(log, numbers))
-    ids = {log.blocks[number].id for number in numbers}
+    ids = {log.blocks[number].id for number in numbers} - {None}
     held = chunks.of_sources(db, group, [entry.id])
     held = [chunk for chunk in held if any(part.block in ids for part in chunk.parts)]
     events.forget_passages(db, group, entry.id, (chunk.text for chunk in held))
+    events.forget_questions(db, group, (log.blocks[number].text for number in numbers))
     _retire(db, group, held)
     queue.add(db, queue.WITHHOLD, group, [entry.id])
 

@@ -12,6 +12,7 @@ from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import Scope, seconds
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.upkeep import turns
+from sennit.readers.shared.quotes import quotes_of
 from sennit.stores.ledger import chunks, events, files, queue, schema, sources
 from sennit.stores.ledger.engine.statements import at_or_under, batches
 from sennit.stores.ledger.files import File
@@ -26,7 +27,7 @@ class Selection:
     entries: dict[str, Entry] = field(default_factory=dict)
     """Whole sources."""
     turns: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-    """By chat log, the numbers of some of its turns."""
+    """By chat log, the numbers of some of its turns; by mail, of some of its quotes."""
     files: dict[File, str] = field(default_factory=dict)
     """Those that were asked for as files, each with its own name or its folder's."""
     history: set[str] = field(default_factory=set)
@@ -131,7 +132,8 @@ def _add_hit(db: Connection, found: Selection, chunk: Chunk, parts: Sequence[Par
 
 
 def _completed(db: Connection, found: Selection) -> Selection:
-    """With the replies. A chat log that would lose every turn goes whole."""
+    """With the replies, and what other mail quotes of it. A chat log that would lose every turn
+    goes whole."""
     group = found.group
     threads = {entry.family for entry in found.entries.values() if entry.parent is not None}
     for part in batches(threads):
@@ -139,6 +141,10 @@ def _completed(db: Connection, found: Selection) -> Selection:
             if family[0].kind == "record":
                 replied = turns.with_replying_records(family, found.entries)
                 found.take(sources.entries(db, group, set(replied) - found.entries.keys()).values())
+            elif family[0].kind == "message":
+                leaving = [mail for mail in family if mail.id in found.entries]
+                for name, number in quotes_of(leaving, family):
+                    found.turns[name].add(number)
     found.bodies |= sources.get(db, group, {*found.entries, *found.turns} - found.bodies.keys())
     for name, chosen in list(found.turns.items()):
         blocks = found.bodies[name].blocks

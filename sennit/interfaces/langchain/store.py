@@ -45,7 +45,7 @@ class SennitStore(BaseStore):
         return await self.memory.abatch_items(ops, fields=self._fields, options=self._options)
 
     def sweep_ttl(self) -> int:
-        """Erase what has expired now, not at the next write. Returns the number of items."""
+        """Erase what has expired now, not at a later write. Returns the number of items."""
         return self.memory.sweep_items()
 
     async def asweep_ttl(self) -> int:

@@ -5,21 +5,27 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 
 from langgraph.store.base import PutOp
+from sqlalchemy import Connection
 
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Source
 from sennit.indexing import intake
 from sennit.indexing.run import Run
+from sennit.indexing.upkeep import forgetting
 from sennit.memory.items import values
 from sennit.memory.items.places import place_of
 from sennit.memory.items.text import source_of
 from sennit.stores.ledger import events, items, sources
 from sennit.stores.ledger.items import Place, Row
+from sennit.stores.ledger.sources import Entry
 
 MAX_NAMESPACE_CHARS = 2000
 """As JSON. PostgreSQL cannot index a much longer key."""
+OVERDUE_SHARE = 0.01
+"""Of its TTL. Erasing rewrites the stores, which a busy one must not do at every write."""
 _TICK_SECONDS = 1e-6
 """Between the items of one batch, so that they are listed in its order."""
 
@@ -55,20 +61,37 @@ def checked_fields(fields: object) -> Sequence[str]:
 
 
 def commit(run: Run, changes: Sequence[Change], now: float) -> None:
-    """In one transaction, which also erases the items that have expired."""
+    """In one transaction. It erases what is deleted, and what has expired: at once if there are no
+    changes, and else when any is overdue."""
     stored = [change.stored for change in changes if change.stored]
     with run.ledger.write() as db:
-        leaving: dict[str, list[str]] = {}
-        deleted = (change.place for change in changes if not change.stored)
-        for group, source in {*items.expired(db, (), now), *deleted}:
-            leaving.setdefault(group, []).append(source)
-        for group, names in leaving.items():
-            entries = list(sources.entries(db, group, names).values())
-            events.forget(db, group, names)
+        expired = items.get(db, items.expired(db, (), now), now=0)
+        # An item that is put again starts afresh, and nothing may withhold its new value.
+        renewed = expired.keys() & {row.place for row, _ in stored}
+        for group, entries in _entries(db, renewed).items():
+            events.forget(db, group, (entry.id for entry in entries))
             intake.remove(db, entries)
+        leaving = {change.place for change in changes if not change.stored}
+        if not changes or any(_is_overdue(row, now) for row in expired.values()):
+            leaving |= expired.keys() - renewed
+        for group, entries in _entries(db, leaving).items():
+            forgetting.remove(db, group, entries)
             run.report.removed += len(entries)
         intake.store(db, ((source, sources.ADDED) for _, source in stored), run.report)
         items.put(db, [row for row, _ in stored])
+
+
+def _entries(db: Connection, places: Iterable[Place]) -> dict[str, list[Entry]]:
+    """By group, of those that exist."""
+    return {
+        group: found
+        for group, own in groupby(sorted(places), key=lambda place: place[0])
+        if (found := list(sources.entries(db, group, (name for _, name in own)).values()))
+    }
+
+
+def _is_overdue(row: Row, now: float) -> bool:
+    return (row.expires or now) + OVERDUE_SHARE * (row.ttl or 0) <= now
 
 
 def _row(place: Place, op: PutOp, now: float) -> Row:

@@ -5,7 +5,7 @@ by their shape, and a quote is left out only where the thread really holds its t
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, takewhile
 
@@ -62,6 +62,20 @@ def quoted_once(thread: Sequence[Source]) -> list[Source]:
         recent = (recent + "".join(said))[-REMEMBERED_CHARS:]
         messages.append(replace(message, blocks=tuple(kept)))
     return messages
+
+
+def quotes_of(originals: Iterable[Source], replies: Iterable[Source]) -> set[tuple[str, int]]:
+    """By reply and number, the blocks that only repeat what the originals' senders wrote."""
+    own = (block for message in originals for block in message.blocks if block.label != QUOTED)
+    said = "".join(key for block in own for key in _keys(block))
+    return {
+        (reply.id, number)
+        for reply in replies
+        for number, block in enumerate(reply.blocks)
+        if (block.label, block.kind) == (QUOTED, "quote")
+        and any(keys := _keys(block))
+        and all(key in said for key in keys)
+    }
 
 
 def _keys(block: Block) -> list[str]:

@@ -7,12 +7,13 @@ from contextlib import contextmanager, suppress
 from sennit.core.cache import Cache
 from sennit.core.config.settings import Study
 from sennit.core.errors import ModelError, NotFoundError, StoreError
+from sennit.core.ids import digest
 from sennit.core.types.events import Event
 from sennit.models.protocols import Vectors
 from sennit.stores.behavior.history import History
 from sennit.stores.behavior.questions import Embedding
 from sennit.stores.behavior.subjects import pages_of
-from sennit.stores.ledger import Ledger, events, vectors
+from sennit.stores.ledger import Ledger, events, queue, shown, vectors
 
 GROUPS_IN_MEMORY = 256
 
@@ -30,13 +31,29 @@ class BehaviorStore:
             return events.append(db, group, new)
 
     def retract(self, group: str, ids: Sequence[str]) -> int:
+        """Their words leave the disk. Only the ledger has them, so no writer is waited for."""
+        receipt = [digest("retracted", group, *ids)]
         with self._ledger.write() as db:
-            if unknown := set(ids) - events.known(db, group, ids):
+            leaving = events.get(db, group, set(ids))
+            if unknown := set(ids) - {event.id for event in leaving}:
                 raise NotFoundError(
                     f"there is no event {min(unknown)[:200]!r} in group {group!r}; "
                     "`sennit events` shows them"
                 )
-            return events.remove(db, group, ids)
+            events.remove(db, group, ids)
+            # A prompt may have held a note, under its source's or its concept's name.
+            shown.forget(db, group, {e.source or e.concept or "" for e in leaving if e.note})
+            # As in `forget`, PostgreSQL is rewritten only by a purge.
+            erases = self._ledger.is_file and any(
+                e.query or e.note or not e.source for e in leaving
+            )
+            if erases:  # If this process dies, the next write does it.
+                queue.add(db, queue.ERASE, "", receipt)
+        if erases:
+            self._ledger.scrub()
+            with self._ledger.write() as db:
+                queue.finish(db, queue.ERASE, "", receipt)
+        return len(leaving)
 
     @contextmanager
     def history(self, group: str, revision: int | None = None) -> Iterator[History]:

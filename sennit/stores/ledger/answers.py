@@ -54,6 +54,14 @@ def forget(db: Connection, group: str, sources: Iterable[str]) -> None:
         db.execute(delete(answers).where(answers.c.group == group, answers.c.source.in_(part)))
 
 
+def forget_contexts(db: Connection, group: str, families: Iterable[str]) -> None:
+    """Each was written with its whole family in view. The next review asks for them again."""
+    drawn = delete(answers).where(answers.c.group == group, answers.c.kind.in_((CONTEXT, REVIEWED)))
+    for part in batches(families):
+        members = select(schema.sources.c.id).where(schema.sources.c.family.in_(part))
+        db.execute(drawn.where(answers.c.source.in_(members)))
+
+
 def of_kind(db: Connection, group: str, kind: str) -> dict[tuple[str, str], str]:
     """By source and key."""
     query = select(answers).where(answers.c.group == group, answers.c.kind == kind)

@@ -4,7 +4,7 @@ Every change advances one counter, and a row that is added or changed takes its 
 from it. So a process that holds the log in memory need only read what lies past its last number.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select, update
@@ -97,6 +97,25 @@ def forget(db: Connection, group: str, sources: Iterable[str] | None) -> int:
 def forget_passages(db: Connection, group: str, source: str, texts: Iterable[str]) -> None:
     parts = batches(map(digest, texts))
     _delete(db, group, [(events.c.source == source) & events.c.chunk.in_(p) for p in parts])
+
+
+def use_id(turn: str, *parts: object) -> str:
+    """It names the turn that asked, by its fingerprint, since its query may be a rewording."""
+    return f"{turn}.{digest(*parts, size=6)}"
+
+
+def forget_questions(
+    db: Connection, group: str, texts: Iterable[str], turns: Container[str] = ()
+) -> None:
+    """The events whose query is one of these texts, or was made from one of these turns."""
+    asked = {text.strip() for text in texts}
+    query = select(events.c.id, events.c.query).where(events.c.group == group, events.c.query != "")
+    rows = db.execute(query).all()
+    remove(db, group, (i for i, q in rows if q.strip() in asked or i.partition(".")[0] in turns))
+
+
+def get(db: Connection, group: str, ids: Iterable[str]) -> list[Event]:
+    return [event for part in batches(ids) for event in _load(db, group, events.c.id.in_(part))]
 
 
 def remove(db: Connection, group: str, ids: Iterable[str]) -> int:

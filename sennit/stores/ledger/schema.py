@@ -233,8 +233,8 @@ dates = Table(
 # What an agent's earlier prompts held. It is not exported.
 
 replies = Table("replies", metadata, _key("key"), _text("value"))
-"""By a digest of a message: that it has been dealt with or, for a model's reply, which memory that
-had been shown. It holds no text or name."""
+"""By a mark of a message: that it has been dealt with or, for a model's reply, which memory that
+had been shown. It holds no text or name, and no exact digest of a text that is not stored."""
 
 shown = Table(
     "shown",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, delete, select, update
 
-from sennit.core.ids import digest, digest_bytes
+from sennit.core.ids import blurred, digest, digest_bytes
 from sennit.core.types.filters import group_key
 from sennit.core.types.sources import Block
 from sennit.stores.ledger.engine.statements import batches, upsert
@@ -41,7 +41,7 @@ def place(path: Path) -> str:
 def part_key(name_in_file: str, turn: Block | None = None) -> str:
     if turn is None:
         return digest("part", name_in_file)
-    return digest("turn", name_in_file, turn.id, turn.speaker, turn.text)
+    return digest("turn", name_in_file, turn.id, turn.speaker, blurred(turn.text))
 
 
 def put_files(db: Connection, group: str, forgotten: Iterable[tuple[str, Path, str]]) -> None:

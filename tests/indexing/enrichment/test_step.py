@@ -178,3 +178,14 @@ def test_a_long_document_is_shown_to_ollama_in_windows_that_fit(opened, server, 
     report = memory.index(folder({"long.md": note(*(f"topic{n}" for n in range(60)))}))
     assert (report.warnings, len(chats(server))) == ([], 60)
     assert max(len(request.text) for request in chats(server)) < 8000
+
+
+def test_what_was_written_with_a_forgotten_record_in_view_goes_with_it(opened):
+    records = [{"id": topic, "parent": "log", "text": note(topic)} for topic in TOPICS[:2]]
+    opened(llm=CLAUDE).add([*records, {"id": "apart", "text": note("engines")}])
+    memory = opened()
+    assert len(situated(memory)) == 3
+    memory.forget("helium")
+    assert [chunk.source for chunk in situated(memory)] == ["apart"]
+    opened(llm=CLAUDE).add([])
+    assert {chunk.source for chunk in situated(memory)} == {"apart", "mooring"}

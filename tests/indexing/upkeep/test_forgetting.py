@@ -7,6 +7,7 @@ import pytest
 from sennit import InputError, NotFoundError, Sennit
 from sennit.stores.ledger import answers
 from tests.inspection import child, files_of, found, rows
+from tests.readers.test_mail import message
 
 SECRET = "zanzibarq"
 NOTES = {
@@ -184,3 +185,17 @@ def test_only_the_saved_sets_that_judge_a_forgotten_source_go_with_it(memory):
         (qrels / "test.tsv").write_text(f"query-id\tcorpus-id\tscore\nq1\t{name}\t1\n")
     assert "set-pin" in memory.forget("pin").warnings[0]
     assert [path.name for path in (memory.home / "eval").iterdir()] == ["set-kept"]
+
+
+def test_a_forgotten_mail_takes_the_quotes_of_it_in_replies(memory, folder):
+    root, asked = folder({}), f"The gate code is {SECRET}.\nCome at nine."
+    quoted = f"Thanks, see you.\n\n> The gate code\n> is {SECRET}. Come at nine.\n\n> Bring rope."
+    (root / "a.eml").write_bytes(bytes(message(asked)))
+    (root / "b.eml").write_bytes(bytes(message(quoted, 2, 1)))
+    memory.index(root)
+    memory.forget("notes/a.eml")
+    assert on_disk(memory.home) == []
+    (root / "b.eml").write_bytes(bytes(message(f"Hello. {quoted}", 2, 1)))
+    memory.index(root)
+    assert memory.get("notes/b.eml").text == "Bo Ek: Hello. Thanks, see you.\n\n> Bring rope."
+    assert memory.doctor().ok

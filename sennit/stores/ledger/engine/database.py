@@ -49,6 +49,10 @@ class Ledger:
             raise
 
     @property
+    def is_file(self) -> bool:
+        return self._file is not None
+
+    @property
     def read_only(self) -> bool:
         return self._file is not None and sqlite.is_read_only(self._file)
 
