@@ -11,17 +11,24 @@ class Files:
         self.roots = sorted({path.partition("/")[0] for path in paths})
         self.by_name: dict[str, list[str]] = defaultdict(list)
         self.by_folder: dict[str, list[str]] = defaultdict(list)
+        self._by_tail: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        """By the last folder too, since every package has an `__init__.py` or an `index.ts`."""
         for path in sorted(paths):
             folder, name = posixpath.split(path)
             self.by_name[name].append(path)
             self.by_folder[folder].append(path)
+            self._by_tail[_tail(path)].append(path)
 
     def first(self, candidates: Iterable[str]) -> str | None:
         return next((path for path in candidates if path in self.paths), None)
 
     def ending(self, suffix: str) -> list[str]:
-        named = self.by_name.get(posixpath.basename(suffix), ())
-        return [path for path in named if f"/{path}".endswith(f"/{suffix}")]
+        named = self._by_tail.get(_tail(suffix)) if "/" in suffix else self.by_name.get(suffix)
+        return [path for path in named or () if f"/{path}".endswith(f"/{suffix}")]
+
+
+def _tail(path: str) -> tuple[str, ...]:
+    return tuple(path.rsplit("/", 2)[-2:])
 
 
 def nearest(paths: Sequence[str], to: str) -> str | None:

@@ -1,6 +1,7 @@
 """From a family of sources to its chunks. A pure function, so a rebuild gives the same chunks."""
 
 import posixpath
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -128,8 +129,9 @@ def readable(source: Source) -> Source:
 def _place_in_file(draft: _Draft) -> CodePlace:
     block, code = draft.units[0].block, draft.source.code
     first, last = block.lines or (0, 0)
-    defined = tuple(s for s in (code.symbols if code else ()) if first <= s.lines[0] <= last)
-    return CodePlace(draft.source.id, block.headings, defined)
+    symbols = code.symbols if code else ()  # In the order of their first lines.
+    start, end = (bisect_left(symbols, n, key=lambda s: s.lines[0]) for n in (first, last + 1))
+    return CodePlace(draft.source.id, block.headings, symbols[start:end])
 
 
 def _code_fields(draft: _Draft, place: CodePlace) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Writing sources to the knowledge graph."""
 
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property, lru_cache
 
 from sqlalchemy import Connection
 
@@ -16,37 +16,45 @@ from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.models.protocols import Vectors
 from sennit.stores.knowledge.backend import Episode, Passage
-from sennit.stores.ledger import names, queue, sources, vectors
+from sennit.stores.ledger import Ledger, names, queue, sources, vectors
 
 SOURCES_PER_COMMIT = 400
 
 
 def link(run: Run) -> None:
+    # One serves every batch of its folder, or each batch would read the whole repository again.
+    @lru_cache(maxsize=1)
+    def resolver(group: str, root: str) -> Resolver:
+        return Resolver(_StoredRepository(run.ledger, group, root))
+
     for group, ids in run.drain(queue.LINK, "Linking", SOURCES_PER_COMMIT):
         with run.ledger.read() as db:
-            episodes = _episodes(run, db, group, ids)
+            episodes = _episodes(run, db, group, ids, resolver)
         run.graph.write(group, episodes, list(set(ids) - {episode.source for episode in episodes}))
         with run.ledger.write() as db:
             queue.finish(db, queue.LINK, group, ids)
 
 
-def _episodes(run: Run, db: Connection, group: str, ids: Sequence[str]) -> list[Episode]:
+def _episodes(
+    run: Run,
+    db: Connection,
+    group: str,
+    ids: Sequence[str],
+    resolver: Callable[[str, str], Resolver],
+) -> list[Episode]:
     entries, by_source = sources.entries(db, group, ids), chunks_by_source(db, group, ids)
     every_chunk = [chunk for chunks in by_source.values() for chunk in chunks]
     lexicon = Lexicon(db, group, names.of_sources(db, group, ids), every_chunk)
     primary = vector_sets(run, db).primary(group)
     space = primary.model if primary else ""
     known = vectors.get(db, space, (chunk.vector_key for chunk in every_chunk))
-    resolvers: dict[str, Resolver] = {}
     episodes = []
-    for source in sources.get(db, group, ids).values():
+    for source in sorted(sources.get(db, group, ids).values(), key=lambda source: source.id):
         chunks, found = by_source[source.id], Relations(entries[source.id].created)
         dependencies = []
         if source.code:
             root = source.id.partition("/")[0]
-            if root not in resolvers:
-                resolvers[root] = Resolver(_StoredRepository(db, group, root))
-            dependencies = resolvers[root].resolve(source.id, source.code)
+            dependencies = resolver(group, root).resolve(source.id, source.code)
         relate_code(found, source, chunks, dependencies)
         relate_prose(found, source, chunks, lexicon)
         episodes.append(_episode(source, chunks, found, space, known))
@@ -84,21 +92,28 @@ def _episode(
 class _StoredRepository:
     """The code of one indexed folder, read from the ledger as the resolver asks for it."""
 
-    def __init__(self, db: Connection, group: str, root: str) -> None:
-        self._db, self._group, self._prefix = db, group, f"{root}/"
+    def __init__(self, ledger: Ledger, group: str, root: str) -> None:
+        self._ledger, self._group, self._prefix = ledger, group, f"{root}/"
+        self._definers: dict[str, list[str]] = {}
 
     @cached_property
     def _paths(self) -> set[str]:
-        modules = names.with_role(self._db, self._group, "module")
+        with self._ledger.read() as db:
+            modules = names.with_role(db, self._group, "module")
         return {module.source for module in modules if module.source.startswith(self._prefix)}
 
     def paths(self) -> Collection[str]:
         return self._paths
 
     def code(self, source_id: str) -> Code | None:
-        source = sources.get(self._db, self._group, [source_id]).get(source_id)
+        with self._ledger.read() as db:
+            source = sources.get(db, self._group, [source_id]).get(source_id)
         return source.code if source else None
 
     def defining(self, name: str) -> Sequence[str]:
-        found = names.with_keys(self._db, self._group, ["symbol"], [symbol_key(name)])
-        return sorted({n.source for n in found if n.name.rpartition(".")[2] == name} & self._paths)
+        if name not in self._definers:
+            with self._ledger.read() as db:
+                found = names.with_keys(db, self._group, ["symbol"], [symbol_key(name)])
+            same = {n.source for n in found if n.name.rpartition(".")[2] == name}
+            self._definers[name] = sorted(same & self._paths)
+        return self._definers[name]

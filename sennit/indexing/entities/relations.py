@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby, pairwise
 
 from sennit.code.references import Dependency
@@ -168,6 +169,7 @@ def _links(chunk: Chunk, lexicon: Lexicon) -> Iterator[Occurrence]:
 def relate_code(
     found: Relations, source: Source, chunks: Sequence[Chunk], dependencies: Sequence[Dependency]
 ) -> None:
+    @cache
     def entity(owner: str, qualified: str, kind: str) -> Entity:
         return Entity(
             entity_id(source.group, code_entity(owner, qualified)), qualified or owner, kind.title()
