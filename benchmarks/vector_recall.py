@@ -16,9 +16,9 @@ from sennit.core.types.filters import Scope
 from sennit.evaluation.datasets import load_dataset
 from sennit.models import ModelOptions, open_embedder
 from sennit.stores import documents
+from sennit.stores.documents.care import ROWS_PER_PARTITION, VECTOR_INDEX_FROM
 from sennit.stores.ledger.engine.database import LEDGER_FILE
 from sennit.stores.ledger.vectors import STORED
-from sennit.stores.table_care import ROWS_PER_PARTITION, VECTOR_INDEX_FROM
 
 EMBEDDER = PRESETS["english"].embedder
 GROUP = "pool"

@@ -5,7 +5,9 @@ import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import Connection
 
 from sennit.core.cache import Cache
 from sennit.core.config.homes import find_home
@@ -13,7 +15,6 @@ from sennit.core.config.layers import gather
 from sennit.core.config.settings import Settings
 from sennit.core.errors import StoreError
 from sennit.indexing.background import Background
-from sennit.indexing.run import GRAPH_FOLDER, Run
 from sennit.indexing.upkeep.expiry import find_withheld
 from sennit.indexing.vectors.vector_sets import VectorSets
 from sennit.models.chosen import Models
@@ -21,17 +22,29 @@ from sennit.models.objects import LangChainModel, take_objects
 from sennit.models.opening import check_names
 from sennit.models.tokens import TokenCounter
 from sennit.stores.behavior import BehaviorStore
-from sennit.stores.catalog import Catalog
+from sennit.stores.catalog import Catalog, Known
 from sennit.stores.documents import DocumentStore
 from sennit.stores.failures import explain
-from sennit.stores.knowledge.backend import Backend
+from sennit.stores.knowledge.backend import GRAPH_FOLDER, Backend
 from sennit.stores.knowledge.sqlite.backend import SqliteBackend
 from sennit.stores.knowledge.store import KnowledgeStore
-from sennit.stores.ledger import Ledger, spaces
+from sennit.stores.ledger import Ledger, queue, spaces
+from sennit.stores.ledger.engine.database import read_counters
 from sennit.stores.ledger.spaces import Space
 from sennit.stores.ledger.spending import LedgerMeter
+from sennit.stores.snapshots import Snapshot, Snapshots
+
+if TYPE_CHECKING:
+    from sennit.indexing.run import Run
 
 CACHED_RESULTS = 256
+
+
+class Reading(NamedTuple):
+    name: str
+    revision: int
+    catalog: Catalog
+    withheld: frozenset[tuple[str, str]]
 
 
 class Home:
@@ -56,7 +69,9 @@ class Home:
         self.tokens = TokenCounter(settings.tokenizer)
         self.results: Cache[bytes] = Cache(CACHED_RESULTS)
         """Pickled, so that a caller who changes a result does not change the next one."""
-        self.catalog = Catalog(self.ledger)
+        self.catalog = Catalog(self.ledger.read)
+        """The latest, at each read. A search has one of its own; see `begin_reading`."""
+        self.snapshots = Snapshots()
         self.models = Models(settings, self.meter, lambda: self.vector_sets.default().name, objects)
         self.background = Background()
         self.withheld: frozenset[tuple[str, str]] = frozenset()
@@ -64,31 +79,55 @@ class Home:
         self._next_expiry = 0.0
         self._spaces: list[Space] = []
         self._counters: Mapping[str, int] = {}
+        self._known = Known()
         self._refreshing = threading.Lock()
         self._users = 0
 
     def refresh(self) -> int:
         """Drop what any process's writes have made stale, and return the ledger's revision."""
+        with self._refreshing, self.ledger.snapshot() as db:
+            return self._refresh(db)
+
+    def begin_reading(self, name: str = "") -> Reading:
+        """A snapshot for a search, whose first step it begins; see `Snapshots.using`."""
         with self._refreshing:
-            counters = self.ledger.counters()
-            if counters != self._counters or time.time() >= self._next_expiry:
-                with self.ledger.read() as db:
-                    before, self._spaces = self._spaces, spaces.load(db)
-                    self.withheld, self._next_expiry = find_withheld(db, self.settings)
-                    self.models.keep_to(spaces.load_commits(db))
-                rebuilt = counters["generation"] != self._counters.get("generation")
-                if rebuilt or before != self._spaces:
-                    self.documents.reset()
-                self.catalog.expire()
-                self.results.clear()
-                self._counters = counters
-            return counters["revision"]
+            snapshot = Snapshot(self.ledger)
+            try:
+                with snapshot.read() as db:
+                    snapshot.revision = self._refresh(db)
+            except BaseException:
+                snapshot.close()
+                raise
+            snapshot.known, withheld = self._known, self.withheld
+        name = self.snapshots.keep(snapshot, name)
+        return Reading(name, snapshot.revision, self.snapshots[name].catalog, withheld)
+
+    def _refresh(self, db: Connection) -> int:
+        counters = read_counters(db)
+        if counters != self._counters or time.time() >= self._next_expiry:
+            before, self._spaces = self._spaces, spaces.load(db)
+            self.withheld, self._next_expiry = find_withheld(db, self.settings)
+            self.models.keep_to(spaces.load_commits(db))
+            rebuilt = counters["generation"] != self._counters.get("generation")
+            if rebuilt or before != self._spaces:
+                self.documents.reset()
+            self._known = Known()
+            self.results.clear()
+            self._counters = counters
+        return counters["revision"]
 
     @property
     def vector_sets(self) -> VectorSets:
         return VectorSets(self.settings, self._spaces, self.models.embedder)
 
-    def new_run(self) -> Run:
+    def is_behind(self) -> bool:
+        """Whether there is work that should not wait for the next write."""
+        with self.ledger.read() as db:
+            return any(queue.requested(db, it) for it in (queue.UPGRADE, queue.CATCH_UP))
+
+    def new_run(self) -> "Run":
+        from sennit.indexing.run import Run  # It brings every reader.
+
         stores = (self.ledger, self.documents, self.knowledge.backend)
         models = (self.models.embedder, self.models.chat, self.models.picture_embedder)
         return Run(self.path, self.settings, *stores, *models)
@@ -101,6 +140,7 @@ class Home:
                 return
             del _open[next(key for key, home in _open.items() if home is self)]
         self.background.close()
+        self.snapshots.close()
         self.knowledge.backend.close()
         self.documents.reset()
         self.ledger.close()

@@ -1,8 +1,10 @@
 """Looking at a home from outside, and running work on it in other processes."""
 
 import multiprocessing
+import re
 import sqlite3
-from contextlib import closing, contextmanager
+import zlib
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 
 import lancedb
@@ -37,15 +39,37 @@ def rows(home):
     for file in (home / "ledger.db", home / "graph" / "graph.db"):
         for (name,) in sql(file, "SELECT name FROM sqlite_master WHERE type = 'table'"):
             if "_text" not in name and name not in {"counters", "sqlite_sequence"}:
-                tables[name] = [repr(row) for row in sql(file, f"SELECT * FROM {name}")]
+                tables[name] = [repr(_unpacked(row)) for row in sql(file, f"SELECT * FROM {name}")]
     for path in (home / "documents").glob("*.lance"):
         table = lancedb.connect(path.parent).open_table(path.stem)
         tables[path.stem] = list(map(repr, table.to_arrow().to_pylist()))
     return tables
 
 
+def _unpacked(row):
+    packed = [isinstance(value, bytes) and value.startswith(b"x\x9c") for value in row]
+    return [_inflated(value, 0) if it else value for value, it in zip(row, packed, strict=True)]
+
+
 def files_of(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def written_in(folder):
+    """Each file's bytes, followed by all that can be unpacked from them."""
+    return {
+        path: data + b"".join(_inflated(data, at.start()) for at in re.finditer(b"x\x9c", data))
+        for path, data in files_of(folder).items()
+    }
+
+
+def _inflated(data, start):
+    """As far as it goes: a long value continues on another page."""
+    stream, found = zlib.decompressobj(), b""
+    with suppress(zlib.error):
+        while not stream.eof and start < len(data):
+            found += stream.decompress(data[start : (start := start + 32)])
+    return found
 
 
 def _report(pipe, work, arguments):

@@ -29,6 +29,7 @@ def on_servers():
             "access_key_id": told("S3_KEY"),
             "secret_access_key": told("S3_SECRET"),
         },
+        "recent_chunks": 0,
         "graph_url": f"{told('NEO4J_URL')}#{name}",
         "graph_password": told("NEO4J_PASSWORD"),
     }
@@ -41,7 +42,7 @@ def on_servers():
         yield settings
     finally:
         with tempfile.TemporaryDirectory() as folder, Sennit(folder, **settings) as memory:
-            run_sync(memory._home.documents.drop())
+            run_sync(memory._home.documents.tables.drop())
             memory._home.knowledge.backend.destroy()
         with admin.connect() as db:
             db.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -142,7 +142,6 @@ class Answering(Searching):
 
 
 def _answer(state: dict[str, Any]) -> Answer:
-    state["trace"].pop("overtaken", None)
     result = {field.name: state[field.name] for field in fields(SearchResult)}
     return from_plain(Answer, {**state, "text": state["messages"][-1].content, "result": result})
 

@@ -1,4 +1,7 @@
-"""What every part of the client stands on: the open home, and the way to write to it."""
+"""What every part of the client stands on: the open home, and the way to write to it.
+
+Writing is imported when it is needed: LangGraph takes longer to load than a listing takes in all.
+"""
 
 import asyncio
 import functools
@@ -8,16 +11,17 @@ from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, Self, TypeVar
 
 from sennit.core.config.options import check_group
 from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError, SennitError
 from sennit.core.types.reports import IndexReport, Progress
-from sennit.graph.writing import index, resume, untraced, writer
 from sennit.home import Home, open_home
-from sennit.indexing.run import Depth, Run
-from sennit.nodes.retrieve.own_retrievers import Retriever
+
+if TYPE_CHECKING:
+    from sennit.indexing.run import Depth, Run
+    from sennit.nodes.retrieve.own_retrievers import Retriever
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -47,12 +51,15 @@ class Base:
         self,
         home: str | os.PathLike[str] | None = None,
         *,
-        retrievers: Mapping[str, Retriever] | None = None,
+        retrievers: "Mapping[str, Retriever] | None" = None,
         **settings: Any,
     ) -> None:
         self._opened: Home | None = open_home(home, settings)
         self._retrievers = dict(retrievers or {})
-        resume(self._opened)
+        if self._opened.is_behind():
+            from sennit.graph.writing import resume
+
+            resume(self._opened)
 
     @property
     def home(self) -> Path:
@@ -99,16 +106,25 @@ class Base:
         return self._groups(group)[0]
 
     def _untraced(self) -> Any:
+        from sennit.graph.writing import untraced
+
         return untraced(self._home)
 
     @contextmanager
-    def _writer(self, progress: Progress | None = None) -> Iterator[Run]:
+    def _writer(self, progress: Progress | None = None) -> Iterator["Run"]:
+        from sennit.graph.writing import writer
+
         with writer(self._home, progress, _cancelled.get()) as run:
             yield run
 
     def _write(
-        self, read: Callable[[Run], None], depth: Depth = "full", progress: Progress | None = None
+        self,
+        read: Callable[["Run"], None],
+        depth: "Depth" = "full",
+        progress: Progress | None = None,
     ) -> IndexReport:
+        from sennit.graph.writing import index
+
         with self._writer(progress) as run:
             index(run, read, depth)
         return run.report

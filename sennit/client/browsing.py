@@ -18,7 +18,7 @@ from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import Filter, Scope
 from sennit.core.types.reports import Document, Listing, SourceInfo, Status
 from sennit.core.types.sources import Source, SourceKind
-from sennit.indexing.chunks.derive import readable
+from sennit.indexing.chunks.readable import readable
 from sennit.indexing.upkeep import expiry
 from sennit.memory.library import MAX_COUNTED, MAX_LABELS, linked, shelf
 from sennit.nodes.plan.scope import scope_of

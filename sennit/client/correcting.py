@@ -108,7 +108,7 @@ def _check_names(names: Sequence[object]) -> None:
 def _catch_up(run: Run, group: str) -> None:
     """A filter reads the chunks, which a writer that was killed may not have made."""
     with run.ledger.read() as db:
-        behind = queue.has(db, queue.CHUNK, [group])
+        behind = queue.has_unchunked(db, [group])
     if behind:
         index(run, lambda run: None, "quick")
 

@@ -14,7 +14,7 @@ from sennit.core.config.options import SearchOptions
 from sennit.core.errors import NotFoundError
 from sennit.core.types.graph_results import GraphResult
 from sennit.core.types.results import SearchResult
-from sennit.graph.binding import planner_of
+from sennit.graph.binding import planning
 from sennit.graph.retrieval import retrieval_graph
 from sennit.nodes.pack.node import NOTHING_FOUND
 from sennit.nodes.plan.entities import find_entities
@@ -25,7 +25,6 @@ from sennit.stores.ledger import chunks
 
 CACHE_SECONDS = 300
 """Results depend on the time of asking too: facts end, and attention fades."""
-MAX_ATTEMPTS = 3
 MAX_STEPS = 100
 
 
@@ -79,10 +78,12 @@ class Searching(Base):
         Takes `k`, `group`, `as_of`, `filter` and the options of `GraphOptions`.
         """
         home, chosen = self._home, self._graph_options(options)
-        plan, _ = first_plan(planner_of(home), query, chosen, ["graph"])
-        if plan.empty:
-            return GraphResult()
-        return run_sync(search_graph(home.knowledge, home.catalog, home.models, plan, chosen.k))[0]
+        with planning(home) as planner:
+            plan, _ = first_plan(planner, query, chosen, ["graph"])
+            if plan.empty:
+                return GraphResult()
+            found = search_graph(home.knowledge, planner.catalog, home.models, plan, chosen.k)
+            return run_sync(found)[0]
 
     agraph = threaded(graph)
     asearch_graph = threaded(search_graph)
@@ -93,14 +94,9 @@ class Searching(Base):
         return self.retrieval_graph.copy({"checkpointer": False})
 
     async def _run(self, query: str, options: SearchOptions) -> SearchResult:
-        """A search that overlaps the swap of a source's chunks may see neither version: redo it."""
-        for _ in range(MAX_ATTEMPTS):
-            with self._untraced():
-                given = {"query": query, "options": options}
-                state = await self._graph.ainvoke(given, {"recursion_limit": MAX_STEPS})
-            if not state["trace"].pop("overtaken"):
-                break
-        return SearchResult(**state)
+        with self._untraced():
+            given = {"query": query, "options": options}
+            return SearchResult(**await self._graph.ainvoke(given, {"recursion_limit": MAX_STEPS}))
 
     def _graph_options(self, options: dict[str, Any]) -> SearchOptions:
         outer = {name: options.pop(name, None) for name in ("k", "group", "as_of", "now", "filter")}

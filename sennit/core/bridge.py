@@ -3,7 +3,8 @@
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from contextvars import Context
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -19,6 +20,12 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
         return future.result()
     finally:
         future.cancel()
+
+
+def later(seconds: float, call: Callable[[], object]) -> None:
+    """The call must be brief."""
+    loop = _loop()
+    loop.call_soon_threadsafe(loop.call_later, seconds, call, context=Context())
 
 
 def _loop() -> asyncio.AbstractEventLoop:

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 V = TypeVar("V")
@@ -11,10 +11,11 @@ V = TypeVar("V")
 class Cache(Generic[V]):
     """Drops the least recently used entry when full. Safe from several threads."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, weigh: Callable[[V], int] = lambda value: 1) -> None:
+        """`size` bounds the sum of the entries' weights. The latest is kept whatever it weighs."""
         self.hits = 0
         self.misses = 0
-        self._size = size
+        self._size, self._weigh, self._held = size, weigh, 0
         self._entries: OrderedDict[Hashable, V] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -33,10 +34,14 @@ class Cache(Generic[V]):
 
     def put(self, key: Hashable, value: V) -> None:
         with self._lock:
+            if key in self._entries:
+                self._held -= self._weigh(self._entries.pop(key))
             self._entries[key] = value
-            if len(self._entries) > self._size:
-                self._entries.popitem(last=False)
+            self._held += self._weigh(value)
+            while self._held > self._size and len(self._entries) > 1:
+                self._held -= self._weigh(self._entries.popitem(last=False)[1])
 
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
+            self._held = 0

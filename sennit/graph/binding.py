@@ -8,7 +8,9 @@ be checkpointed or watched, so its state is JSON between the nodes.
 import asyncio
 import inspect
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -28,12 +30,17 @@ from sennit.nodes.plan.node import Planner, plan
 from sennit.nodes.retrieve.node import Store, retrieve
 from sennit.nodes.shared import trace
 from sennit.nodes.shared.plain_state import is_plain, plain, typed
+from sennit.nodes.shared.resuming import without_departed
 from sennit.nodes.shared.state import RetrievalState, Update
+from sennit.stores.catalog import Catalog
 
 Step = Callable[[RetrievalState], Update | Awaitable[Update]]
+StepOf = Callable[[Home, Catalog], Step]
+"""The catalog is that of the search's snapshot."""
 Work = Callable[[Any, Home, object], Coroutine[Any, Any, Update]]
 """Takes the state, the home and the run's context."""
 
+LAST_STEPS = ("pack", "recall")
 CATCH_UP_SECONDS = 20
 """How long a search waits for the vectors of turns that were just remembered."""
 
@@ -56,29 +63,32 @@ class Binding:
             started, given = time.perf_counter(), state.get("options")
             options = _options(home, context, given)
             asked: Any = {"query": state.get("query")}
-            update = _traced("plan", started, asked, plan(asked, planner_of(home), options, stores))
+            with planning(home) as planner:
+                update = _traced("plan", started, asked, plan(asked, planner, options, stores))
             update = update if options is given else plain(update)
             # A thread must not carry over its last search.
             return update | {name: Overwrite(update[name]) for name in ("steps", "problems")}
 
-        def next_round(state: RetrievalState, home: Home) -> Update:
-            return plan(state, planner_of(home), state["first_plan"].options, stores)
+        def next_round(home: Home, catalog: Catalog) -> Step:
+            return lambda state: plan(
+                state, _planner(home, catalog), state["first_plan"].options, stores
+            )
 
         async def work(state: Any, home: Home, context: object) -> Update:
             if state.get("again"):
-                return await _run("plan", partial(next_round, home=home), state)
+                return await _run("plan", next_round, home, state)
             return await asyncio.to_thread(first_round, state, home, context)
 
         return self.bound("plan", work)
 
-    def store(self, name: str, store_of: Callable[[Home], Store]) -> Any:
+    def store(self, name: str, store_of: Callable[[Home, Catalog], Store]) -> Any:
         async def ask(state: RetrievalState, store: Store) -> Update:
             return await retrieve(name, store, state["plan"])
 
-        return self.node(name, lambda home: partial(ask, store=store_of(home)))
+        return self.node(name, lambda home, catalog: partial(ask, store=store_of(home, catalog)))
 
-    def node(self, name: str, step_of: Callable[[Home], Step]) -> Any:
-        return self.bound(name, lambda state, home, _: _run(name, step_of(home), state))
+    def node(self, name: str, step_of: StepOf) -> Any:
+        return self.bound(name, lambda state, home, _: _run(name, step_of, home, state))
 
     @staticmethod
     def route(choose: Callable[[RetrievalState], Any], *reads: str) -> Any:
@@ -113,20 +123,32 @@ class _Route(Runnable[Any, Any]):
         return self._choose(input)
 
 
-def planner_of(home: Home) -> Planner:
+@contextmanager
+def planning(home: Home) -> Iterator[Planner]:
+    """Opens the snapshot that the plan names, and every later step reads."""
     home.background.wait(CATCH_UP_SECONDS)
-    revision = home.refresh()
-    return Planner(
-        revision, home.vector_sets, home.catalog, home.knowledge.backend, home.models, home.withheld
-    )
+    name, revision, catalog, withheld = home.begin_reading()
+    with home.snapshots.using(name):
+        yield replace(_planner(home, catalog), snapshot=name, revision=revision, withheld=withheld)
 
 
-async def _run(name: str, step: Step, given: Any) -> Update:
+def _planner(home: Home, catalog: Catalog) -> Planner:
+    return Planner(home.vector_sets, catalog, home.knowledge.backend, home.models)
+
+
+async def _run(name: str, step_of: StepOf, home: Home, given: Any) -> Update:
     started = time.perf_counter()
     state = typed(given) if is_plain(given) else given
-    is_async = inspect.iscoroutinefunction(step)
-    pending: Any = step(state) if is_async else asyncio.to_thread(step, state)
-    update = _traced(name, started, state, await pending)
+    reading = state["plan"].snapshot
+    if not home.snapshots.enter(reading):  # The run was paused.
+        await asyncio.to_thread(home.begin_reading, reading)
+    with home.snapshots.using(reading, last=name in LAST_STEPS) as snapshot:
+        if snapshot.revision != state["plan"].revision:
+            state = await asyncio.to_thread(without_departed, state, snapshot.catalog)
+        step = step_of(home, snapshot.catalog)
+        is_async = inspect.iscoroutinefunction(step)
+        pending: Any = step(state) if is_async else asyncio.to_thread(step, state)
+        update = _traced(name, started, state, await pending)
     again = {"again": True} if name == "grade" else {}
     return (plain(update) if is_plain(given) else update) | again
 

@@ -38,9 +38,7 @@ def chat_graph(retrieval: Any, home: Home | None = None, checkpointer: Any = Non
 
     builder.add_edge(START, "resolve")
     builder.add_edge("resolve", "retrieval")
-    builder.add_conditional_edges(
-        "retrieval", bind.route(_again_or_answer), ["retrieval", "answer"]
-    )
+    builder.add_edge("retrieval", "answer")
     builder.add_edge("answer", "keep")
     builder.add_edge("keep", END)
     return builder.compile(checkpointer, name="chat")
@@ -60,11 +58,6 @@ def _resolve(state: ChatState, home: Home, context: object) -> Update:
             context_options(context, home.settings.user_field).get("group"), home.settings
         )
     return resolve(state, home.models, _options(home, context))
-
-
-def _again_or_answer(state: Any) -> str:
-    """A search that overlaps the swap of a source's chunks may have seen neither version."""
-    return "retrieval" if state["trace"].get("overtaken") else "answer"
 
 
 def _keep(state: ChatState, home: Home, context: object) -> Update:

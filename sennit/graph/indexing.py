@@ -1,13 +1,13 @@
 """The indexing graph. Each step drains its own queue in the ledger, so any run finishes what an
 earlier one left undone.
 
-prepare → read → chunk → prune → count ─┬→ enrich → embed → pictures ─┬→ name → link → tidy → erase
-                                        ├─────────────────────────────┘ (no model)      ▲
-                                        └──────────────────── quick ────────────────────┘
+read → keywords ─┬→ models ─┬→ graph → upkeep
+                 ├──────────┘ (no model)  ▲
+                 └──────── quick ─────────┘
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -18,7 +18,7 @@ from langgraph.runtime import Runtime
 
 from sennit.core.errors import StoreError
 from sennit.indexing import steps
-from sennit.indexing.chunks import keywords
+from sennit.indexing.chunks import filing, keywords
 from sennit.indexing.enrichment import enrich
 from sennit.indexing.entities import naming
 from sennit.indexing.media.pictures import embed_pictures
@@ -27,7 +27,9 @@ from sennit.indexing.upkeep import erasing, forgetting, tidying
 from sennit.indexing.vectors.embedding import embed, enrol
 
 _BEFORE_COMMIT = ("prepare", "read")
-_ROUTES = {"full": "enrich", "no_models": "name", "quick": "tidy"}
+_ROUTES = {"full": "models", "no_models": "graph", "quick": "upkeep"}
+
+Step = Callable[[Run], None]
 
 
 class IndexingState(TypedDict):
@@ -37,7 +39,7 @@ class IndexingState(TypedDict):
 @dataclass(frozen=True, slots=True)
 class IndexingContext:
     run: Run
-    read: Callable[[Run], None]
+    read: Step
     """Commits the change to the ledger: files, records, or a deletion."""
 
     def commit(self, run: Run) -> None:
@@ -47,29 +49,20 @@ class IndexingContext:
 
 @cache
 def indexing_graph() -> Any:
+    nodes: dict[str, dict[str, Step | None]] = {
+        "read": {"prepare": _prepare, "read": None},
+        "keywords": {"chunk": steps.chunk, "prune": filing.prune, "count": keywords.count},
+        "models": {"enrich": enrich, "embed": embed, "pictures": embed_pictures},
+        "graph": {"name": naming.name, "link": steps.link},
+        "upkeep": {"tidy": tidying.tidy, "erase": erasing.erase},
+    }
     builder = StateGraph(IndexingState, context_schema=IndexingContext)
-    for name, step in {
-        "prepare": _prepare,
-        "read": None,
-        "chunk": steps.chunk,
-        "prune": keywords.prune,
-        "count": keywords.count,
-        "enrich": enrich,
-        "embed": embed,
-        "pictures": embed_pictures,
-        "name": naming.name,
-        "link": steps.link,
-        "tidy": tidying.tidy,
-        "erase": erasing.erase,
-    }.items():
-        builder.add_node(name, _timed(name, step))
-    for path in (
-        (START, "prepare", "read", "chunk", "prune", "count"),
-        ("enrich", "embed", "pictures", "name", "link", "tidy", "erase"),
-    ):
+    for name, own in nodes.items():
+        builder.add_node(name, _in_turn(own))
+    for path in ((START, "read", "keywords"), ("models", "graph", "upkeep")):
         for here, there in pairwise(path):
             builder.add_edge(here, there)
-    builder.add_conditional_edges("count", _route, list(_ROUTES.values()))
+    builder.add_conditional_edges("keywords", _route, list(_ROUTES.values()))
     return builder.compile(name="indexing", checkpointer=False)
 
 
@@ -84,17 +77,22 @@ def _route(state: IndexingState, runtime: Runtime[IndexingContext]) -> str:
     return _ROUTES["no_models" if erases else state["depth"]]
 
 
-def _timed(name: str, step: Callable[[Run], None] | None) -> Any:
+def _in_turn(own: Mapping[str, Step | None]) -> Any:
     def node(state: IndexingState, runtime: Runtime[IndexingContext]) -> None:
-        run, started = runtime.context.run, time.perf_counter()
-        try:
-            if not run.stop.is_set():
-                (step or runtime.context.commit)(run)
-        except StoreError as error:
-            if name in _BEFORE_COMMIT:
-                raise
-            raise steps.unfinished(error) from error
-        seconds = run.report.seconds
-        seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - started, 3)
+        for name, step in own.items():
+            _timed(name, step or runtime.context.commit, runtime.context.run)
 
     return node
+
+
+def _timed(name: str, step: Step, run: Run) -> None:
+    started = time.perf_counter()
+    try:
+        if not run.stop.is_set():
+            step(run)
+    except StoreError as error:
+        if name in _BEFORE_COMMIT:
+            raise
+        raise steps.unfinished(error) from error
+    seconds = run.report.seconds
+    seconds[name] = round(seconds.get(name, 0) + time.perf_counter() - started, 3)

@@ -18,7 +18,7 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 
 from sennit.core.errors import InputError
-from sennit.graph.binding import Binding, Step
+from sennit.graph.binding import Binding, Step, StepOf
 from sennit.graph.schemas import RetrievalChannels, RetrievalContext, RetrievalInput
 from sennit.home import Home
 from sennit.memory.recall import recall
@@ -43,33 +43,34 @@ from sennit.nodes.shared.state import (
     RetrievalState,
     Update,
 )
+from sennit.stores.catalog import Catalog
 
 
-def _pack(home: Home) -> Callable[[RetrievalState], Update]:
+def _pack(home: Home, catalog: Catalog) -> Callable[[RetrievalState], Update]:
     graph = home.knowledge.backend
-    return partial(pack, catalog=home.catalog, graph=graph, tokens=home.tokens, zone=home.zone)
+    return partial(pack, catalog=catalog, graph=graph, tokens=home.tokens, zone=home.zone)
 
 
-_STORES: dict[str, Callable[[Home], Store]] = {
-    DOCUMENTS: lambda home: with_pictures(
-        documents_store(home.documents, home.catalog, home.models), home.catalog, home.models
+_STORES: dict[str, Callable[[Home, Catalog], Store]] = {
+    DOCUMENTS: lambda home, catalog: with_pictures(
+        documents_store(home.documents, catalog, home.models), catalog, home.models
     ),
-    GRAPH: lambda home: graph_store(home.knowledge, home.catalog, home.models),
-    BEHAVIOR: lambda home: behavior_store(home.behavior, home.catalog, home.models),
+    GRAPH: lambda home, catalog: graph_store(home.knowledge, catalog, home.models),
+    BEHAVIOR: lambda home, catalog: behavior_store(home.behavior, catalog, home.models),
 }
-_STEPS: dict[str, Callable[[Home], Step]] = {
-    "rrf": lambda home: partial(rrf, catalog=home.catalog),
-    "weighted": lambda home: partial(weighted, catalog=home.catalog),
-    "expand": lambda home: partial(expand, catalog=home.catalog, graph=home.knowledge.backend),
-    "rerank": lambda home: partial(rerank, catalog=home.catalog, models=home.models),
-    "steer": lambda home: partial(steer, behavior=home.behavior),
-    "grade": lambda home: partial(grade, catalog=home.catalog, models=home.models),
+_STEPS: dict[str, StepOf] = {
+    "rrf": lambda home, catalog: partial(rrf, catalog=catalog),
+    "weighted": lambda home, catalog: partial(weighted, catalog=catalog),
+    "expand": lambda home, catalog: partial(expand, catalog=catalog, graph=home.knowledge.backend),
+    "rerank": lambda home, catalog: partial(rerank, catalog=catalog, models=home.models),
+    "steer": lambda home, catalog: partial(steer, behavior=home.behavior),
+    "grade": lambda home, catalog: partial(grade, catalog=catalog, models=home.models),
     "pack": _pack,
-    "recall": lambda home: partial(
+    "recall": lambda home, catalog: partial(
         recall,
-        pack=_pack(home),
+        pack=_pack(home, catalog),
         store=home.documents,
-        catalog=home.catalog,
+        catalog=catalog,
         models=home.models,
         tokens=home.tokens,
         zone=home.zone,
@@ -84,9 +85,9 @@ def retrieval_graph(
     """With no home, each run opens the one that its context, or the environment, names."""
     stores = _STORES | {name: _own(name, found) for name, found in (retrievers or {}).items()}
 
-    def tiers(home: Home) -> Step:
-        opened = {name: store_of(home) for name, store_of in stores.items()}
-        return partial(cascade, catalog=home.catalog, stores=opened)
+    def tiers(home: Home, catalog: Catalog) -> Step:
+        opened = {name: store_of(home, catalog) for name, store_of in stores.items()}
+        return partial(cascade, catalog=catalog, stores=opened)
 
     bind = Binding(home)
     builder = StateGraph(
@@ -121,12 +122,12 @@ def retrieval_graph(
     return builder.compile(name="retrieval")
 
 
-def _own(name: str, retriever: Retriever) -> Callable[[Home], Store]:
+def _own(name: str, retriever: Retriever) -> Callable[[Home, Catalog], Store]:
     if name in _TAKEN or not name.isidentifier():
         raise InputError(f"a retriever cannot be called {name!r}: choose another single word")
     if not callable(retriever):
         raise InputError(f"the retriever {name!r} must be a function of a query and its options")
-    return lambda home: own_store(name, retriever, home.settings)
+    return lambda home, catalog: own_store(name, retriever, home.settings)
 
 
 def _fan_out(state: RetrievalState) -> list[str]:

@@ -32,6 +32,8 @@ from sennit.stores.ledger.sources import ADDED, Entry
 
 MAX_ID_CHARS = 600
 """PostgreSQL cannot index a much longer key."""
+MAX_APPENDED = 100
+"""With more turns at once, chunking their conversations whole is no slower."""
 
 Incoming = tuple[Source, str]
 """A source that knows its group, and its origin."""
@@ -114,7 +116,17 @@ def _store_group(
             changed.append((entry, source))
     sources.put(db, changed)
     entries = [entry for entry, _ in changed]
-    _requeue(db, group, [*entries, *(known[entry.id] for entry in entries if entry.id in known)])
+    if len(changed) <= MAX_APPENDED and all(
+        e.id not in known and _is_turn(e, s) for e, s in changed
+    ):
+        for step in (queue.APPEND, queue.NAME):
+            queue.add(db, step, group, (entry.id for entry in entries))
+    else:
+        _requeue(db, group, [*entries, *(known[e.id] for e in entries if e.id in known)])
+
+
+def _is_turn(entry: Entry, source: Source) -> bool:
+    return source.kind == "record" and entry.origin == ADDED and bool(source.people)
 
 
 def rewrite(db: Connection, entry: Entry, source: Source) -> None:
@@ -132,7 +144,10 @@ def _hash(source: Source) -> str:
 
 def remove(db: Connection, entries: Sequence[Entry]) -> None:
     """What was derived from the sources goes too: their LLM answers, and facts drawn from them."""
-    entries = [*entries, *sources.from_origins(db, (origin_of(e.group, e.id) for e in entries))]
+    entries = [
+        *entries,
+        *sources.from_origins(db, (sources.origin_of(e.group, e.id) for e in entries)),
+    ]
     for group in {entry.group for entry in entries}:
         ours = [entry for entry in entries if entry.group == group]
         sources.remove(db, group, (entry.id for entry in ours))
@@ -153,11 +168,6 @@ def move(db: Connection, old: Entry, new: Source) -> None:
     if old.family != family_of(new) and new.kind not in {"record", "fact"}:
         chunks.hand_over(db, old.family, family_of(new))
         queue.finish(db, queue.CHUNK, old.group, [old.family])
-
-
-def origin_of(group: str, source: str) -> str:
-    """The origin of the facts that an LLM drew from a source."""
-    return digest("source", group, source)
 
 
 def _requeue(db: Connection, group: str, entries: Sequence[Entry]) -> None:

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from sqlalchemy import Connection
-
+from sennit.core.bridge import run_sync
 from sennit.core.config.settings import Settings
 from sennit.core.errors import SennitError
 from sennit.core.types.reports import IndexReport, Progress
@@ -15,10 +15,8 @@ from sennit.indexing.vectors.workers import LocalWorkers, Workers
 from sennit.models.media.pictures import PictureEmbedder
 from sennit.models.protocols import ChatModel, Embedder
 from sennit.stores.documents import DocumentStore
-from sennit.stores.knowledge.backend import Backend
+from sennit.stores.knowledge.backend import GRAPH_FOLDER, Backend
 from sennit.stores.ledger import Ledger, queue
-
-GRAPH_FOLDER = "graph"
 
 Depth = Literal["quick", "no_models", "full"]
 Batch = Mapping[str, Sequence[str]]
@@ -50,26 +48,32 @@ class Run:
     def graph_files(self) -> list[Path]:
         return [] if self.settings.graph_url else list((self.folder / GRAPH_FOLDER).glob("*.db"))
 
+    def table_versions(self) -> dict[str, int]:
+        return run_sync(self.documents.tables.versions())
+
     def fail_later(self, error: SennitError) -> None:
         self.failure = self.failure or error
 
     def drain(self, step: str, label: str, size: int) -> Iterator[tuple[str, Sequence[str]]]:
         """Batches of a step's queue, each of one group. The caller must `finish` each."""
-        for batch in self._drain(step, label, lambda db: dict([queue.take(db, step, size)])):
+        for batch in self._drain(step, label, size, groups=1):
             yield from batch.items()
 
     def drain_groups(self, step: str, label: str, size: int) -> Iterator[Batch]:
         """Likewise, but small groups share a batch, and so one write to each store."""
-        return self._drain(step, label, lambda db: queue.take_mixed(db, step, size))
+        return self._drain(step, label, size, groups=None)
 
-    def _drain(self, step: str, label: str, take: Callable[[Connection], Batch]) -> Iterator[Batch]:
-        with self.ledger.read() as db:
-            total, done = queue.size(db, step), 0
-        while total and not self.stop.is_set():
-            self.progress(label, done, max(done, total))
+    def _drain(self, step: str, label: str, size: int, groups: int | None) -> Iterator[Batch]:
+        total = done = 0
+        while not self.stop.is_set():
             with self.ledger.read() as db:
-                batch = take(db)
-            if not any(batch.values()):
-                return
-            yield batch
-            done += sum(map(len, batch.values()))
+                if not (batch := queue.take(db, step, size)):
+                    break
+                taken = sum(map(len, batch.values()))
+                total = total or (taken if taken < size else queue.size(db, step))
+            self.progress(label, done, max(done, total))
+            if not self.stop.is_set():
+                yield (batch := dict(islice(batch.items(), groups)))
+                done += sum(map(len, batch.values()))
+        if done >= total > 0:
+            self.progress(label, done, done)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from sennit.core.types.sources import Source
-from sennit.indexing.chunks.derive import readable
+from sennit.indexing.chunks.readable import readable
 from sennit.stores.ledger import names, sources
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.events import concept_key

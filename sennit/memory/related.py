@@ -40,7 +40,7 @@ class Related:
     async def standing(self) -> list[Line]:
         """Best first. An instruction bears on every request."""
         asked = await asyncio.to_thread(query_vectors, self.models, self.plan)
-        found = [self.store.during(self._having(INSTRUCTS), PROPOSED)]
+        found = [self.store.during(self.catalog, self._having(INSTRUCTS), PROPOSED)]
         if asked:
             found.append(self._nearest(asked.query, self._having(STANDING)))
         ids = {candidate.id for ranked in await asyncio.gather(*found) for candidate in ranked}
@@ -120,7 +120,9 @@ class Related:
 
     async def _nearest(self, vector: Vectors, scope: Scope) -> list[Candidate]:
         model = self.plan.space.model if self.plan.space else ""
-        return await self.store.nearest(model, np.asarray(vector), scope, PROPOSED, statements=True)
+        return await self.store.nearest(
+            self.catalog, model, np.asarray(vector), scope, PROPOSED, statements=True
+        )
 
     def _having(self, facet: str) -> Scope:
         scope = self.plan.scope

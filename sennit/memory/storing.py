@@ -19,6 +19,7 @@ from sennit.core.errors import InputError
 from sennit.core.ids import blurred, digest
 from sennit.core.types.messages import Message, is_summary, turns_of
 from sennit.core.types.sources import Source
+from sennit.indexing.chunks.derive import conversation_key
 from sennit.models.fencing import has_fence
 from sennit.nodes.chat.turns import fingerprint
 from sennit.stores.catalog import Catalog
@@ -126,10 +127,8 @@ def last_turns(
 
 
 def _last(db: Connection, group: str, thread: str, count: int) -> list[tuple[float, Source]]:
-    entries = [e for e in sources.with_parent(db, group, thread) if e.origin == sources.ADDED]
-    entries = sorted(entries, key=lambda entry: entry.position)[-count:]
-    stored = sources.get(db, group, (entry.id for entry in entries))
-    return [(entry.created, stored[entry.id]) for entry in entries if entry.id in stored]
+    last = sources.last_added(db, conversation_key(group, thread), count)
+    return [(entry.created, source) for entry, source in last]
 
 
 def _marks(group: str, thread: str, turn: Said) -> _Marks:

@@ -26,5 +26,7 @@ def find_centres(embed: Callable[[Sequence[str]], Vectors]) -> dict[str, Vectors
 def centred(vectors: Vectors, languages: Sequence[str], centres: Centres) -> Vectors:
     """Unit rows, whose products are likenesses."""
     if centres:
-        vectors = vectors - np.stack([centres.get(name, centres[""]) for name in languages])
+        places = {name: place for place, name in enumerate(centres)}
+        each = [places.get(name, places[""]) for name in languages]
+        vectors = vectors - np.array(list(centres.values()))[each]
     return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9))

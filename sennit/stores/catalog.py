@@ -1,45 +1,56 @@
 """The ledger as a search reads it. Text always comes from here, whichever store found it."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
 from sennit.core.cache import Cache
 from sennit.core.types.chunks import Chunk
 from sennit.models.centres import Centres
-from sennit.stores.ledger import Ledger, chunks, vectors
+from sennit.stores.ledger import chunks, vectors
+
+T = TypeVar("T")
 
 CACHED_CHUNKS = 4096
+CACHED_ANSWERS = 1024
 
 
+@dataclass(frozen=True, slots=True)
+class Known:
+    """What has been read of one revision."""
+
+    chunks: Cache[Chunk] = field(default_factory=lambda: Cache(CACHED_CHUNKS))
+    answers: Cache[tuple[Any]] = field(default_factory=lambda: Cache(CACHED_ANSWERS))
+
+
+@dataclass(frozen=True, slots=True)
 class Catalog:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._centres: dict[str, Centres] = {}
-        self._chunks: Cache[Chunk] = Cache(CACHED_CHUNKS)
+    read: Callable[[], AbstractContextManager[Connection]]
+    known: Known | None = None
+    """Given where every `read` sees the same revision."""
 
-    def read(self) -> AbstractContextManager[Connection]:
-        return self._ledger.read()
+    @classmethod
+    def over(cls, db: Connection) -> "Catalog":
+        return cls(lambda: nullcontext(db))
+
+    def ask(self, question: Callable[..., T], *arguments: Hashable) -> T:
+        """`question(db, *arguments)`, asked once a revision."""
+        answers = self.known.answers if self.known else Cache(1)
+        if (kept := answers.get(key := (question, *arguments))) is None:
+            with self.read() as db:
+                answers.put(key, kept := (question(db, *arguments),))
+        answer: T = kept[0]
+        return answer
 
     def centres(self, model: str) -> Centres:
-        if not self._centres.get(model):
-            with self.read() as db:
-                self._centres[model] = vectors.centres(db, model)
-        return self._centres[model]
-
-    def expire(self) -> None:
-        # A new cache, so that a search in flight cannot put an old chunk into it.
-        self._chunks = Cache(CACHED_CHUNKS)
-
-    def has_changed_since(self, revision: int) -> bool:
-        if changed := self._ledger.counters()["revision"] != revision:
-            self.expire()
-        return changed
+        return self.ask(vectors.centres, model)
 
     def chunks(self, ids: Iterable[str]) -> dict[str, Chunk]:
-        """Those that the ledger still has."""
-        cache = self._chunks
+        """Those that the ledger has."""
+        cache = self.known.chunks if self.known else Cache(1)
         found = {chunk_id: cache.get(chunk_id) for chunk_id in ids}
         if missing := [chunk_id for chunk_id, chunk in found.items() if chunk is None]:
             with self.read() as db:

@@ -3,8 +3,10 @@
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,28 @@ from filelock import FileLock, Timeout
 from sennit.core.errors import StoreError
 
 BUSY_SECONDS = 120
+PACKED_FROM = 600
+"""Shorter text gains too little by compression."""
 _POLL_SECONDS = 0.005
+
+
+class UnpackingError(sqlite3.DatabaseError):
+    pass
+
+
+def packed(text: str) -> str | bytes:
+    """PostgreSQL compresses long values by itself, and SQLite does not."""
+    return text if len(text) < PACKED_FROM else zlib.compress(text.encode())
+
+
+def unpacked(value: str | bytes) -> str:
+    """Also a function in SQL."""
+    if isinstance(value, str):
+        return value
+    try:
+        return zlib.decompress(value).decode()
+    except zlib.error:
+        raise UnpackingError("a compressed value is damaged") from None
 
 
 def is_read_only(path: Path) -> bool:
@@ -26,9 +49,11 @@ def connect(path: Path) -> sqlite3.Connection:
     if is_read_only(path):
         # Reading needs the log's files, which cannot be made here. With no log, none is needed.
         name += "?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1"
-    return sqlite3.connect(
+    connection = sqlite3.connect(
         name, BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
+    connection.create_function("unpacked", 1, unpacked, deterministic=True)
+    return connection
 
 
 def use_wal(connection: Any) -> None:
@@ -60,7 +85,7 @@ def sole_writer(path: Path) -> Iterator[None]:
 
     The graph needs none, as only the holder of the writers' lock writes to it.
     """
-    lock = FileLock(path.with_name("commit.lock"))
+    lock = _commit_lock(path)
     try:
         lock.acquire(BUSY_SECONDS, poll_interval=_POLL_SECONDS)
     except Timeout:
@@ -71,6 +96,12 @@ def sole_writer(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@lru_cache(maxsize=16)
+def _commit_lock(path: Path) -> FileLock:
+    """Each thread holds it on its own."""
+    return FileLock(path.with_name("commit.lock"))
 
 
 def scrub(path: Path, turn: Callable[[], AbstractContextManager[None]] = nullcontext) -> None:

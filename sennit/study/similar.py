@@ -85,7 +85,9 @@ def _candidates(
         here: set[str] = set()
         for _ in range(MAX_ROUNDS):
             forbid = (*part.forbid, facet("kind", "fact"), *_source_facets(own | here))
-            search = home.documents.nearest(model, vector, replace(part, forbid=forbid), wanted)
+            search = home.documents.nearest(
+                home.catalog, model, vector, replace(part, forbid=forbid), wanted
+            )
             near = run_sync(search)
             here |= {chunk.source for chunk in home.catalog.chunks(c.id for c in near).values()}
             if len(near) < wanted or len(here) >= wanted:

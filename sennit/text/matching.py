@@ -1,10 +1,13 @@
 """How well a piece of text matches the query's terms, on a scale that holds across queries."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+from typing import Any
 
 from sennit.core.types.chunks import Chunk
 from sennit.text.sentences import sentence_spans
 from sennit.text.terms import terms
+
+K1, B = 1.2, 0.75  # BM25's usual constants.
 
 
 def held(rarity: Mapping[str, float], chunk: Chunk) -> set[str]:
@@ -13,7 +16,7 @@ def held(rarity: Mapping[str, float], chunk: Chunk) -> set[str]:
     return {term for term in rarity if f" {term} " in padded}
 
 
-def share(rarity: Mapping[str, float], found: set[str]) -> float:
+def share(rarity: Mapping[str, float], found: Container[str]) -> float:
     return sum(weight for term, weight in rarity.items() if term in found) / (
         sum(rarity.values()) or 1.0
     )
@@ -39,3 +42,9 @@ def best_window(rarity: Mapping[str, float], text: str, max_chars: int) -> tuple
         if score > best_score:
             best, best_score = (start, spans[last][1]), score
     return best
+
+
+def saturated(count: Any, length: Any) -> Any:
+    """BM25's worth of a term that comes so often, in a text of so many times the usual length.
+    Takes numbers or arrays."""
+    return count * (K1 + 1) / (count + K1 * (1 - B + B * length))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from sennit.text.languages import cue, in_language_of, stop_words
 from sennit.text.names import Span, name_key, query_words
@@ -22,12 +23,13 @@ def is_program(speaker: str | None) -> bool:
     return (speaker or "").casefold() in PROGRAMS
 
 
-def speaker_terms(speaker: str | None) -> set[str]:
+@lru_cache(maxsize=256)
+def speaker_terms(speaker: str | None) -> frozenset[str]:
     """How a question may call a speaker, marked off from ordinary terms."""
     key = name_key(speaker or "")
     if not key or key in ROLES:
-        return set()
-    return {f"@{key}", *(f"@{word}" for word in key.split()[:1] if len(word) > 1)}
+        return frozenset()
+    return frozenset({f"@{key}", *(f"@{word}" for word in key.split()[:1] if len(word) > 1)})
 
 
 def possible_speakers(query: str) -> list[Span]:

@@ -5,7 +5,7 @@ import pytest
 
 from sennit import InputError, NotFoundError, Sennit
 from sennit.langchain import SennitStore
-from tests.inspection import files_of, found
+from tests.inspection import found, written_in
 
 SAID = [
     ("user", "My locker code is quokka77."),
@@ -102,7 +102,7 @@ def test_one_turn_of_a_chat_log_is_forgotten_by_its_hits_id(memory):
     report = memory.forget(hit.id)
     assert [turn.speaker for turn in report.forgotten] == ["user", "assistant"]
     assert memory.get("log").text == "\n\n".join(f"{who}: {text}" for who, text in SAID[2:])
-    assert not any(b"locker" in data for data in files_of(memory.home).values())
+    assert not any(b"locker" in data for data in written_in(memory.home).values())
     (echo,) = report.echoes
     assert [turn.opening for turn in memory.forget(echo.id).forgotten] == [SAID[4][1]]
 
@@ -154,7 +154,7 @@ def test_what_has_expired_is_never_returned_and_is_erased_at_the_next_write(
     with pytest.raises(NotFoundError):
         memory.get("code")
     assert memory.add({"id": "new", "text": "Medlars."}, quick=True).expired == 1
-    assert not any(b"zanzibarq" in data for data in files_of(memory.home).values())
+    assert not any(b"zanzibarq" in data for data in written_in(memory.home).values())
     assert memory.doctor().ok
 
 
@@ -190,7 +190,9 @@ def test_votes_and_reviews_are_listed_and_taken_back(memory):
     assert "zanzibarq" in memory.search("zanzibarq").context
     with memory._home.ledger.writer_lock():
         assert memory.retract(vote.id, review.id) == 2
-    assert not any(b"zanzibarq" in d or b"the trains" in d for d in files_of(memory.home).values())
+    assert not any(
+        b"zanzibarq" in d or b"the trains" in d for d in written_in(memory.home).values()
+    )
     assert memory.status().pending == {}
     assert (memory.events(), memory.due()) == ([], [])
     assert "zanzibarq" not in memory.search("zanzibarq").context

@@ -5,9 +5,11 @@ import threading
 import time
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
 
 from sennit import Sennit, SennitError
 from sennit.core.errors import StoreError
+from sennit.stores import snapshots
 from sennit.stores.documents import DocumentStore
 from tests.inspection import Child, child, found, processes, sql
 
@@ -131,20 +133,33 @@ def test_an_open_home_notices_that_a_newer_version_migrated_it(memory):
             use()
 
 
-@pytest.mark.parametrize("attempts", [1, 3])
-def test_cached_old_text_never_shows_beside_new(memory, folder, monkeypatch, attempts):
-    """The edit lands in mid-search, while LanceDB holds both versions."""
-    memory.index(folder({"log.md": log(0)}))
-    found(memory, "schooner")
-    edits, match = [folder({"log.md": log(1)})], DocumentStore.match
+@pytest.mark.parametrize("recent_chunks", [0, 100])
+def test_a_search_reads_one_moment_whatever_lands_in_it(
+    tmp_path, folder, monkeypatch, recent_chunks
+):
+    with Sennit(tmp_path / "home", recent_chunks=recent_chunks) as memory:
+        memory.index(folder({"log.md": log(0)}))
+        edits, recent = [folder({"log.md": log(1)})], DocumentStore._recent
+        edited = asyncio.Lock()
 
-    async def match_after_an_edit(*arguments):
-        if edits:
-            await memory.aindex(edits.pop(), quick=True)
-        return await match(*arguments)
+        async def after_an_edit(*arguments):
+            async with edited:
+                if edits:
+                    await memory.aindex(edits.pop())
+            return await recent(*arguments)
 
-    monkeypatch.setattr(DocumentStore, "match", match_after_an_edit)
-    monkeypatch.setattr(DocumentStore, "prune", lambda *_: asyncio.sleep(0))
-    monkeypatch.setattr("sennit.client.searching.MAX_ATTEMPTS", attempts)
-    context = memory.search("schooner", profile="fast", cache=False, store_timeout=60).context
-    assert (context.count("edition0"), context.count("edition1")) == (0, len(PARTS))
+        monkeypatch.setattr(DocumentStore, "_recent", after_an_edit)
+        for expected in ((len(PARTS), 0), (0, len(PARTS))):
+            result = memory.search("schooner", stores=["documents"], store_timeout=60)
+            assert (result.context.count("edition0"), result.context.count("edition1")) == expected
+            assert result.warnings == []
+
+
+def test_a_paused_search_holds_up_no_forget_and_does_not_return_its_text(memory, monkeypatch):
+    monkeypatch.setattr(snapshots, "IDLE_SECONDS", 0.2)
+    memory.add([{"id": "pin", "text": "The PIN is 4821."}, {"id": "b", "text": "A PIN is short."}])
+    graph = memory.retrieval_graph.copy({"checkpointer": InMemorySaver()})
+    thread = {"configurable": {"thread_id": "1"}}
+    graph.invoke({"query": "the PIN"}, thread, interrupt_before=["pack"])
+    memory.forget("pin")
+    assert [hit["source"] for hit in graph.invoke(None, thread)["hits"]] == ["b"]

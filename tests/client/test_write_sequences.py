@@ -21,7 +21,7 @@ class Homes(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.place = Path(tempfile.mkdtemp())
-        self.memory = Sennit(self.place / "home")
+        self.memory = Sennit(self.place / "home", recent_chunks=1)
         self.marks = {}
         """The word that only it holds, by group and source."""
         self.events = {}
@@ -88,7 +88,7 @@ class Homes(RuleBasedStateMachine):
     @rule(rebuild=st.booleans())
     def reopen(self, rebuild):
         self.memory.close()
-        self.memory = Sennit(self.place / "home")
+        self.memory = Sennit(self.place / "home", recent_chunks=1)
         if rebuild:
             assert self.memory.rebuild().embedded == 0
 

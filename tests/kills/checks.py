@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from sennit import NotFoundError
+from tests.inspection import written_in
 from tests.kills.scenarios import GROUPS
 
 # Of an export. Left out are times of arrival, and vectors' last digits, which depend on the batch.
@@ -87,5 +88,5 @@ def served(memory, words, recall):
 
 
 def on_disk(home, words):
-    contents = [path.read_bytes() for path in home.rglob("*") if path.is_file()]
+    contents = written_in(home).values()
     return [word for word in words if any(word.encode() in data for data in contents)]

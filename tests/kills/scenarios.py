@@ -23,6 +23,8 @@ FILES = (
 )  # fmt: skip
 SMALL_WRITES = 24
 BATCH = 12
+FEW_RECENT = {"recent_chunks": 5}
+"""So that some writes move chunks to LanceDB, and some do not."""
 
 # Each of these words is in one place, so a search or a file's bytes tell if that is still there.
 LOCKER, CODE, DIARY, PIN, LOGGED, KETTLE = (
@@ -86,10 +88,10 @@ def prepare(place):
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(place / "format-1")
 
-    def scenario(aim, calls, home=base, **others):
+    def scenario(aim, calls, home=base, settings=(), **others):
         seen = call("record", {"id": "seen", "kind": "viewed", "source": WORDS[-1]})
         around = [call("open"), _note(WORDS[-1]), seen, *calls, _note(WORDS[-2]), call("close")]
-        return Scenario(home, aim, around, **others)
+        return Scenario(home, aim, around, settings={**FEW_RECENT, **dict(settings)}, **others)
 
     new = {"home": None, "settings": {"embedder": first}}
     indexing = [call("index", *files, stores=[KETTLE])]
@@ -132,7 +134,7 @@ def _base(place, embedder):
     facts.write_text("".join((EXAMPLES / "facts.jsonl").read_text("utf-8").splitlines(True)[:3]))
     (notes / "locker.md").write_text(f"# Locker\n\nThe code for [[Odile]] is {LOCKER}.\n")
     (notes / "daily" / "2025-05-01.md").write_text(f"[[Odile]] saw the {DIARY} at [[Puddle]].\n")
-    with Sennit(place / "base", embedder=embedder) as memory:
+    with Sennit(place / "base", embedder=embedder, **FEW_RECENT) as memory:
         memory.index(notes, facts)
         memory.add([*TALK, LOG])
         _exchange(PIN).make(memory)

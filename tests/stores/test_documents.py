@@ -4,12 +4,13 @@ import sys
 from datetime import UTC, datetime, timedelta
 
 import lancedb
+import pytest
 
 from sennit import Sennit
 from sennit.core.bridge import run_sync
 from sennit.core.types.filters import Scope
-from sennit.stores import table_care
-from sennit.stores.documents import DocumentStore
+from sennit.stores.documents import care
+from sennit.stores.documents.tables import Tables
 from sennit.text.terms import terms
 from tests.inspection import found
 
@@ -18,16 +19,77 @@ def keywords(memory):
     return lancedb.connect(memory.home / "documents").open_table("keywords")
 
 
-def test_small_writes_are_gathered_without_rewriting_an_index(memory):
-    memory.add([{"id": f"old{n}", "text": f"Old entry {n}."} for n in range(20)], quick=True)
-    indices = set(memory.home.glob("documents/keywords.lance/_indices/*"))
-    for number in range(2 * table_care.MAX_LOOSE_FRAGMENTS):
-        memory.add({"id": f"new{number}", "text": f"Entry word{number}."}, quick=True)
-    fragments = keywords(memory).stats()["fragment_stats"]["num_fragments"]
-    assert fragments <= table_care.MAX_LOOSE_FRAGMENTS + 1
-    assert set(memory.home.glob("documents/keywords.lance/_indices/*")) == indices
-    assert found(memory, "word3")[0] == "new3"
-    assert memory.doctor().ok
+@pytest.fixture
+def memory(tmp_path):
+    """Everything goes to LanceDB at once."""
+    with Sennit(tmp_path / "home", recent_chunks=0) as opened:
+        yield opened
+
+
+TURNS = [
+    {"id": f"t{n}", "parent": "talk", "speaker": "user", "time": f"2025-03-{n + 1:02}"}
+    | {"text": text, "tags": ["odd"] * (n % 2)}
+    for n, text in enumerate(
+        ["I am allergic to walnuts.", "The ferry leaves at noon.", "We repainted the boat blue."]
+        + [f"I planted {n} rows of beans." for n in range(6)]
+    )
+]
+
+
+def test_small_writes_reach_lancedb_in_batches(tmp_path):
+    with Sennit(tmp_path / "home", recent_chunks=3) as memory:
+        filed = []
+        for turn in TURNS:
+            memory.add(turn)
+            assert found(memory, turn["text"])[0] == turn["id"]
+            filed.append(
+                keywords(memory).count_rows() if any(memory.home.glob("documents/*")) else 0
+            )
+        assert filed == [0, 0, 0, 4, 4, 4, 4, 8, 8]
+        checkup = memory.doctor()
+        assert (checkup.problems, checkup.pending) == ([], {})
+
+
+def test_results_are_the_same_wherever_the_chunks_lie(tmp_path):
+    asked = [
+        ("what should I bake?", {}),
+        ("ferry", {"filter": {"tags": "odd"}}),
+        ("beans", {"filter": {"exclude": {"tags": "odd"}}, "as_of": "2025-03-07"}),
+        ("what happened on 3 March 2025?", {}),
+        ("tree nuts", {"recall": True}),
+    ]
+
+    def results(most):
+        with Sennit(tmp_path / str(most), recent_chunks=most) as memory:
+            for turn in TURNS:
+                memory.add(turn)
+            memory.update("t1", text="The ferry leaves at dusk.")
+            return [memory.search(query, profile="fast", **rest).context for query, rest in asked]
+
+    in_memory = results(100)
+    assert all(in_memory)
+    assert in_memory == results(3) == results(0)
+
+
+def test_a_small_home_never_loads_lancedb(tmp_path):
+    script = (
+        "import sys; from sennit import Sennit\n"
+        "memory = Sennit(sys.argv[1])\n"
+        "memory.add([{'id': 'a', 'text': 'A ferry.'}, {'id': 'b', 'text': 'A bus.'}])\n"
+        "memory.forget('b')\n"
+        "print(len(memory.search('ferry', profile='fast').hits), 'lancedb' in sys.modules)"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "home"]
+    assert subprocess.check_output(command, text=True).split() == ["1", "False"]
+
+
+def test_another_groups_words_do_not_decide_which_chunks_are_proposed(memory):
+    ours = [{"id": f"c{n}", "text": f"Quay {n}."} for n in range(20)]
+    memory.add([*ours, {"id": "rare", "text": "Ferry 1."}], quick=True)
+    memory.add([{"id": f"t{n}", "text": f"Ferry {n}."} for n in range(300)], group="b", quick=True)
+    home, rarity = memory._home, dict.fromkeys(terms("ferry quay"), 1.0)
+    [best] = run_sync(home.documents.match(home.catalog, rarity, Scope(("default",)), 1))
+    assert home.catalog.chunks([best.id])[best.id].source == "rare"
 
 
 def test_many_small_groups_share_one_write(memory):
@@ -46,8 +108,8 @@ def test_a_group_that_arrives_later_crowds_out_no_other(memory):
 
 
 def test_a_vector_index_is_trained_and_survives_a_purge(memory, monkeypatch):
-    monkeypatch.setattr(table_care, "VECTOR_INDEX_FROM", 20)
-    monkeypatch.setattr(table_care, "ROWS_PER_PARTITION", 10)
+    monkeypatch.setattr(care, "VECTOR_INDEX_FROM", 20)
+    monkeypatch.setattr(care, "ROWS_PER_PARTITION", 10)
     memory.add(
         [{"id": f"n{n}", "text": f"Ship {n}."} for n in range(30)]
         + [{"id": "cat", "text": "A kitten sleeps."}]
@@ -68,7 +130,7 @@ def test_a_rebuild_removes_only_its_own_tables(tmp_path):
     shared = tmp_path / "shared"
     lancedb.connect(shared).create_table("theirs", [{"n": 1}])
     (shared / "notes.txt").write_text("not ours")
-    with Sennit(tmp_path / "home", documents_url=str(shared)) as memory:
+    with Sennit(tmp_path / "home", documents_url=str(shared), recent_chunks=0) as memory:
         memory.add({"id": "a", "text": "Alpha."})
         memory.rebuild()
         memory.forget("a", purge=True)
@@ -78,9 +140,10 @@ def test_a_rebuild_removes_only_its_own_tables(tmp_path):
 def test_lance_keeps_its_advice_off_the_terminal(tmp_path):
     """It would warn of empty clusters wherever many chunks are alike."""
     script = (
-        "import sys; from sennit import Sennit; from sennit.stores import table_care as care\n"
+        "import sys; from sennit import Sennit; from sennit.stores.documents import care\n"
         "care.VECTOR_INDEX_FROM, care.ROWS_PER_PARTITION = 20, 10\n"
-        "Sennit(sys.argv[1]).add([{'id': str(n), 'text': 'Alike.'} for n in range(60)])"
+        "memory = Sennit(sys.argv[1], recent_chunks=0)\n"
+        "memory.add([{'id': str(n), 'text': 'Alike.'} for n in range(60)])"
     )
     environment = {name: value for name, value in os.environ.items() if name != "LANCEDB_LOG"}
     command = [sys.executable, "-c", script, tmp_path / "home"]
@@ -90,15 +153,13 @@ def test_lance_keeps_its_advice_off_the_terminal(tmp_path):
 
 def test_a_search_whose_version_is_erased_under_it_starts_again(memory):
     memory.add([{"id": name, "text": f"Ferry {name}."} for name in ("one", "two")], quick=True)
-    reader = DocumentStore(str(memory.home / "documents"))
-
-    async def pin():
-        table = await reader._table("keywords")
-        await table.checkout(await table.version())
-
-    run_sync(pin())
+    reader = Tables(str(memory.home / "documents"), {})
+    at = run_sync(reader.versions())
+    assert len(run_sync(reader.match(at, terms("ferry"), Scope(("default",)), 9))) == 2
     memory.forget("one")
-    assert len(run_sync(reader.match(terms("ferry"), Scope(("default",)), 9))) == 1
+    for tables in (reader, Tables(str(memory.home / "documents"), {})):
+        hits = run_sync(tables.match(at, terms("ferry"), Scope(("default",)), 9))
+        assert len(hits) == 1
 
 
 def test_a_version_is_kept_for_a_while_after_it_was_replaced_however_old_it_is():
@@ -107,4 +168,4 @@ def test_a_version_is_kept_for_a_while_after_it_was_replaced_however_old_it_is()
             ages = (timedelta(days=3), timedelta(days=2), timedelta(seconds=5))
             return [{"timestamp": (datetime.now(UTC) - age).astimezone()} for age in ages]
 
-    assert timedelta(days=2) < run_sync(table_care._unread_age(Table())) < timedelta(days=3)
+    assert timedelta(days=2) < run_sync(care._unread_age(Table())) < timedelta(days=3)

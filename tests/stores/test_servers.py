@@ -13,8 +13,8 @@ import pytest
 
 from sennit import Sennit, SennitError
 from sennit.core.errors import StoreError
+from sennit.stores.documents.locations import lance_options
 from sennit.stores.ledger import schema
-from sennit.stores.locations import lance_options
 from tests.inspection import found
 from tests.servers import on_servers
 

@@ -204,6 +204,8 @@ class Settings(SearchDefaults):
     speech: Speech = Speech()
     max_file_bytes: int = Field(50_000_000, ge=1)
     """Larger files are found only by their name. Recordings have no such limit."""
+    recent_chunks: int = Field(2000, ge=0)
+    """A group's latest chunks are searched in memory, and move to LanceDB once they pass this."""
     ledger_url: SecretStr | None = None
     """A PostgreSQL URL. Default: SQLite in the home."""
     documents_url: str | None = None

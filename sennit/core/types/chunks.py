@@ -87,7 +87,8 @@ class Chunk:
     @property
     def length(self) -> int:
         """In terms, with its context."""
-        return sum(terms.count(" ") + 1 for terms in (self.terms, self.context_terms) if terms)
+        own, context = self.terms, self.context_terms
+        return own.count(" ") + context.count(" ") + bool(own) + bool(context)
 
     @property
     def told(self) -> list[str]:
@@ -107,10 +108,10 @@ class Chunk:
 
     @property
     def last_time(self) -> datetime | None:
-        return max((part.time for part in self.parts if part.time), default=self.time)
+        return max([part.time for part in self.parts if part.time], default=self.time)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Evidence:
     """A candidate's place in one ranked list."""
 
@@ -121,9 +122,13 @@ class Evidence:
 UNLOADED = Chunk("", "", "", "", "passage", "")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Candidate:
-    """The one currency of a search. Stores fill in `id` and `score`, later nodes the rest."""
+    """The one currency of a search. Stores fill in `id` and `score`, later nodes the rest.
+
+    None is ever changed. It is not frozen only because a search makes a thousand, and a frozen one
+    takes three times as long to make.
+    """
 
     id: str
     score: float

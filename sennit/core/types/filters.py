@@ -105,13 +105,10 @@ class Lifetime:
 
     @classmethod
     def of(cls, chunk: Chunk) -> "Lifetime":
-        fact = chunk.fact
-        return cls(
-            first=seconds(chunk.time),
-            last=seconds(chunk.last_time),
-            starts=seconds(fact.valid_at if fact else None),
-            ends=seconds(fact.invalid_at if fact else None, FOREVER),
-        )
+        first, last = seconds(chunk.time), seconds(chunk.last_time if chunk.parts else chunk.time)
+        if fact := chunk.fact:
+            return cls(first, last, seconds(fact.valid_at), seconds(fact.invalid_at, FOREVER))
+        return cls(first, last, -FOREVER, FOREVER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,15 +127,19 @@ class Scope:
     """Groups and sources that have expired or were forgotten, but may still be in a store."""
 
     def admits(self, chunk: Chunk) -> bool:
-        life = Lifetime.of(chunk)
+        return self.passes(chunk.group, chunk.source, chunk.facets, Lifetime.of(chunk))
+
+    def passes(self, group: str, source: str, facets: str, life: Lifetime) -> bool:
+        for wanted in self.require:
+            if not any(map(facets.__contains__, wanted)):
+                return False
         return (
-            chunk.group in self.groups
-            and (chunk.group, chunk.source) not in self.withheld
-            and all(any(f in chunk.facets for f in facets) for facets in self.require)
-            and not any(f in chunk.facets for f in self.forbid)
+            group in self.groups
             and life.last >= self.since
             and life.first <= self.until
             and (self.valid_at is None or life.starts <= self.valid_at < life.ends)
+            and (group, source) not in self.withheld
+            and not any(map(facets.__contains__, self.forbid))
         )
 
     def within(self, since: float | None, until: float | None) -> "Scope":

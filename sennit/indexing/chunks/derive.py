@@ -4,7 +4,7 @@ import posixpath
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 
@@ -20,6 +20,7 @@ from sennit.indexing.chunks.chunking import SEPARATOR, Unit, join_units, units_o
 from sennit.indexing.chunks.code_records import CodePlace, place_code
 from sennit.indexing.chunks.context import code_context, date_words, prose_context
 from sennit.indexing.chunks.facets import label_facets, source_facets
+from sennit.indexing.chunks.readable import readable
 from sennit.indexing.chunks.statements import with_statements
 from sennit.indexing.entities import facts
 from sennit.readers.shared.quotes import quoted_once
@@ -35,6 +36,10 @@ MAX_SHARED_LABELS = 64
 """How many of a source's tags and people describe each chunk. Filters match all of them."""
 
 
+def conversation_key(group: str, parent: str) -> str:
+    return digest(group, "parent", parent)
+
+
 def family_of(source: Source) -> str:
     if source.kind == "fact":
         fact = source.facts[0]
@@ -42,7 +47,7 @@ def family_of(source: Source) -> str:
         subject = " ".join(unaccented(fact.subject).casefold().split())
         return digest(source.group, "fact", subject, predicate_key(fact.predicate))
     if source.kind in {"record", "message"} and source.parent is not None:
-        return digest(source.group, "parent", source.parent)
+        return conversation_key(source.group, source.parent)
     return digest(source.group, "source", source.id)
 
 
@@ -114,16 +119,6 @@ def _drafts(source: Source, family: str, rules: Chunking, answers: Answers) -> I
         tags = tuple(dict.fromkeys((*declared, *own)))
         chunk_id = digest(family, source.id, text, repeats[text])
         yield _Draft(source, run, ordinal, chunk_id, text, tags, " ".join(sorted(facets)), card)
-
-
-def readable(source: Source) -> Source:
-    """With the text that its chunks will show: a fact as a sentence, a turn with its speaker."""
-    if source.kind == "fact" and not source.blocks:
-        return replace(source, blocks=(Block(facts.sentence(source.facts[0])),))
-    if source.kind == "record" or not any(block.speaker for block in source.blocks):
-        return source
-    named = (replace(b, text=f"{b.speaker}: {b.text}") if b.speaker else b for b in source.blocks)
-    return replace(source, blocks=tuple(named))
 
 
 def _place_in_file(draft: _Draft) -> CodePlace:

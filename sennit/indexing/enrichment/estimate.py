@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -117,7 +118,8 @@ class _Rehearsal(Ledger):
     def read(self) -> Iterator[Connection]:
         yield self._db
 
-    write = read
+    def write(self, *, durable: bool = True) -> Any:
+        return self.read()
 
 
 class _Tally:

@@ -88,12 +88,12 @@ def store_facts(
     for source, key in stale:
         answers.put(db, group, source, answers.FACTS, {key: encode(after[source, key])})
     owners = sources.get(db, group, {*changed, *(source for source, _ in stale)})
-    had = sources.from_origins(db, (intake.origin_of(group, owner) for owner in owners))
+    had = sources.from_origins(db, (sources.origin_of(group, owner) for owner in owners))
     old = sources.get(db, group, (entry.id for entry in had))
     facts = {
         _fact_id(source, finding): (
             _fact(owners[source], finding, chunks.get((source, key)), old),
-            intake.origin_of(group, source),
+            sources.origin_of(group, source),
         )
         for (source, key), each in after.items()
         if source in owners

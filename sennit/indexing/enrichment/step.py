@@ -6,7 +6,7 @@ from dataclasses import replace
 from sennit.core.config.settings import Settings
 from sennit.core.errors import ModelError
 from sennit.core.ids import digest
-from sennit.indexing.chunks import keywords
+from sennit.indexing.chunks import filing, keywords
 from sennit.indexing.enrichment.extraction import Extractor, episodes
 from sennit.indexing.enrichment.family import Family, load_families
 from sennit.indexing.enrichment.llm_calls import Asker
@@ -42,7 +42,7 @@ def enrich(run: Run) -> None:
     settle(run)
     # With no chat model, chunking does not queue these families for this step again.
     keywords.chunk(replace(run, chat=None))
-    keywords.prune(run)
+    filing.prune(run)
     keywords.count(run)
 
 
@@ -68,7 +68,7 @@ def _demands(settings: Settings) -> str:
 
 def _cancel(run: Run) -> None:
     with run.ledger.read() as db:
-        waiting = queue.take(db, queue.ENRICH, 1)[1]
+        waiting = queue.take(db, queue.ENRICH, 1)
     if waiting:
         with run.ledger.write() as db:
             queue.cancel(db, queue.ENRICH)

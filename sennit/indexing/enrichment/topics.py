@@ -10,7 +10,7 @@ from sennit.core.ids import digest
 from sennit.core.types.messages import Message
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.chunking import boundary_key
-from sennit.indexing.chunks.derive import readable
+from sennit.indexing.chunks.readable import readable
 from sennit.indexing.chunks.units import pieces
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.enrichment.llm_calls import ONLY_DATA, Matter, Question, object_schema, quoted

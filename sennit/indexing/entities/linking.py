@@ -31,7 +31,7 @@ def link(run: Run) -> None:
         with run.ledger.read() as db:
             episodes = _episodes(run, db, group, ids, resolver)
         run.graph.write(group, episodes, list(set(ids) - {episode.source for episode in episodes}))
-        with run.ledger.write() as db:
+        with run.ledger.write(durable=False) as db:
             queue.finish(db, queue.LINK, group, ids)
 
 

@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from sqlalchemy import Connection
 
-from sennit.core.bridge import run_sync
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.sources import Source
 from sennit.indexing.entities.evidence import Evidence
 from sennit.indexing.entities.link_targets import file_key, to_link_again
 from sennit.indexing.run import Run
 from sennit.readers.shared.links import link_name
+from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import chunks, names, queue, sources
 from sennit.stores.ledger.names import Name, Role
 from sennit.text.names import (
@@ -89,7 +89,7 @@ def name(run: Run) -> None:
             standing = _standing(db, group, differing)
             file_keys = {n.key for n in differing if n.role == "file"}
             namesakes = _files(db, group, file_keys)
-        with run.ledger.write() as db:
+        with run.ledger.write(durable=False) as db:
             names.replace(
                 db,
                 group,
@@ -206,8 +206,8 @@ def _holders(
     holders = {n.source for n in names.with_keys(db, group, ["used"], in_code)}
     holders |= {n.source for n in names.with_keys(db, group, ["stated", "seen", "tag"], in_prose)}
     phrases = [_phrase(key) for role, key, *_ in shifted if role in names.SOUGHT_IN_TEXT]
-    if (phrases := [phrase for phrase in phrases if phrase]) and chunks.exist(db, [group]):
-        ids = run_sync(run.documents.holding(group, phrases))
+    if phrases := [phrase for phrase in phrases if phrase]:
+        ids = run.documents.holding(Catalog.over(db), group, phrases)
         holders |= {chunk.source for chunk in chunks.get(db, ids).values()}
     return holders
 

@@ -31,7 +31,7 @@ def transcribe_next(run: Run) -> None:
     One that cannot be done now leaves the queue, and the next look at its group puts it back.
     """
     with run.ledger.read() as db:
-        group, names = queue.take(db, queue.TRANSCRIBE, 1)
+        group, names = next(iter(queue.take(db, queue.TRANSCRIBE, 1).items()), ("", []))
         kept = transcripts.get(db, group, names[0], method(run.settings)) if names else None
         path = on_disk(files.list_roots(db, group), names[0]) if kept else None
     is_due = kept and not kept.done and can_transcribe(run.settings)

@@ -15,7 +15,7 @@ from sennit.indexing.chunks.derive import derive
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores import sqlite
-from sennit.stores.documents import KEYWORDS, statement_table, vector_table
+from sennit.stores.documents.names import KEYWORDS, statement_table, vector_table
 from sennit.stores.failures import explained
 from sennit.stores.ledger import answers, chunks, queue, schema, sources, vocabulary
 from sennit.stores.ledger.engine.statements import batches, starts_with
@@ -53,9 +53,9 @@ def _problems(run: Run, check: Callable[[Run, Connection], Iterator[str]]) -> li
     try:
         with run.ledger.read() as db:
             return [f"{problem}: {_CURE}" for problem in check(run, db)]
-    except StoreError as error:
-        return [str(error)]
-    except ValidationError:
+    except (StoreError, ValidationError) as error:
+        if isinstance(error, StoreError) and not isinstance(error.__cause__, sqlite.UnpackingError):
+            return [str(error)]
         return [f"the ledger has a row that cannot be read: {_CURE}, or else restore a backup"]
 
 
@@ -65,11 +65,13 @@ def _chunks(run: Run, db: Connection) -> Iterator[str]:
     wrong = miscounted = 0
     for group in _groups(db):
         tally: Counter[str] = Counter()
+        turns = (source for its, source in queue.items(db, queue.APPEND) if its == group)
+        appended = {entry.family for entry in sources.entries(db, group, turns).values()}
         for families in batches(_families(db, group), FAMILIES_PER_READ):
             stored = chunks.of_families(db, families)
             uncounted = queue.waiting(db, queue.COUNT, group, (chunk.id for chunk in stored))
             tally += vocabulary.tally(chunk for chunk in stored if chunk.id not in uncounted)
-            settled = set(families) - queue.waiting(db, queue.CHUNK, group, families)
+            settled = set(families) - queue.waiting(db, queue.CHUNK, group, families) - appended
             members = sources.families(db, list(settled)).values()
             paid = answers.of_sources(db, group, (s.id for family in members for s in family))
             due = {(c.id, c.terms) for family in members for c in derive(family, rules, zone, paid)}
@@ -100,22 +102,31 @@ def _leftovers(run: Run, db: Connection) -> Iterator[str]:
 
 
 def _keywords(run: Run, db: Connection) -> Iterator[str]:
-    due = set(db.scalars(select(schema.chunks.c.id)))
+    due = _filed(db)
     yield from _table(run, db, KEYWORDS, "the keyword index", due, due)
 
 
 def _vectors(run: Run, db: Connection) -> Iterator[str]:
-    sets, known = vector_sets(run, db), set(db.scalars(select(schema.chunks.c.id)))
+    sets, known = vector_sets(run, db), _filed(db)
     for model in sorted({space.model for space in sets.stored}):
         due: set[str] = set()
         for group in _groups(db):
             if any(space.model == model for space in sets.written(group)):
                 ids = chunks.ids(db, group)
                 due |= ids - queue.waiting(db, queue.EMBED + model, group, ids)
+        keys = select(schema.vectors.c.key).where(schema.vectors.c.model == model)
+        bare = select(schema.chunks.c.id).where(schema.chunks.c.vector_key.not_in(keys))
+        if lacking := due.intersection(db.scalars(bare)):
+            yield f"the ledger lacks the vectors of {len(lacking):,} chunks"
+        due &= known
         yield from _table(run, db, vector_table(model), f"the vector set of {model}", due, known)
         telling = due & {chunk.id for chunk in chunks.with_facet(db, _groups(db), TELLS)}
         label = f"the statements' vector set of {model}"
         yield from _table(run, db, statement_table(model), label, telling, known, one_each=False)
+
+
+def _filed(db: Connection) -> set[str]:
+    return set(db.scalars(select(schema.chunks.c.id).where(schema.chunks.c.recent.is_(None))))
 
 
 def _table(
@@ -129,8 +140,8 @@ def _table(
 ) -> Iterator[str]:
     if queue.requested(db, queue.RESET_DOCUMENTS):
         return
-    present = name in run_sync(run.documents.tables())
-    found = run_sync(run.documents.verified_ids(name)) if present else []
+    present = name in run_sync(run.documents.tables.names())
+    found = run_sync(run.documents.tables.verified_ids(name)) if present else []
     yield from _differences(
         label,
         found if one_each else set(found),

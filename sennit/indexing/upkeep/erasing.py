@@ -9,7 +9,7 @@ from sennit.core.types.filters import FOREVER
 from sennit.indexing.run import Run
 from sennit.stores import sqlite
 from sennit.stores.failures import explained
-from sennit.stores.ledger import queue, shown
+from sennit.stores.ledger import queue, shown, versions
 from sennit.stores.ledger.engine.database import LEDGER_FILE, advance
 
 EVALUATIONS = "eval"
@@ -37,7 +37,7 @@ def erase(run: Run) -> None:
         queue.cancel(db, queue.WITHHOLD)  # It holds names, which the rewrite must not keep.
         if wholly:  # Prompts may hold what an edit has since replaced.
             shown.drop_before(db, FOREVER)
-    run_sync(run.documents.scrub(wholly=wholly))
+    _scrub_tables(run, wholly=wholly)
     run.progress("Erasing", 1, 3)
     with explained(f"erasing in {run.folder}"):
         for path in run.graph_files():
@@ -55,6 +55,16 @@ def erase(run: Run) -> None:
         run.report.warnings.append(
             "a server's own logs, backups and object versions are out of a purge's reach"
         )
+
+
+def _scrub_tables(run: Run, *, wholly: bool) -> None:
+    with run.ledger.read() as db:
+        if not wholly and not versions.load(db):
+            return
+    run_sync(run.documents.tables.scrub(wholly=wholly))
+    scrubbed = run.table_versions()
+    with run.ledger.write() as db:
+        versions.note(db, scrubbed)
 
 
 def _drop_evaluations(run: Run, *, wholly: bool) -> None:

@@ -6,7 +6,6 @@ from sqlalchemy import Connection
 
 from sennit.core.config.settings import Settings
 from sennit.core.types.sources import Source
-from sennit.indexing import intake
 from sennit.stores.ledger import dates, queue, sources
 
 DAY_SECONDS = 86_400
@@ -21,7 +20,7 @@ Owners = set[tuple[str, str]]
 def expired(db: Connection, settings: Settings, now: float) -> Owners:
     """With the facts that an LLM drew from them."""
     found = dates.expired(db, _retention(settings), now)
-    drawn = sources.from_origins(db, (intake.origin_of(*owner) for owner in found))
+    drawn = sources.from_origins(db, (sources.origin_of(*owner) for owner in found))
     return found | {(entry.group, entry.id) for entry in drawn}
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete
 
 from sennit.core.types.chunks import Chunk
 from sennit.indexing import intake
+from sennit.indexing.chunks import filing
 from sennit.indexing.files import forgotten
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import expiry, turns
@@ -58,7 +59,7 @@ def expire(run: Run) -> None:
 
 def remove(db: Connection, group: str, entries: Sequence[Entry]) -> None:
     """These sources, the facts that were drawn from them, and their history."""
-    drawn = sources.from_origins(db, (intake.origin_of(group, entry.id) for entry in entries))
+    drawn = sources.from_origins(db, (sources.origin_of(group, entry.id) for entry in entries))
     ids = [entry.id for entry in (*entries, *drawn)]
     events.forget(db, group, ids)
     _remove_traces(db, group, [entry for entry in entries if entry.parent is not None])
@@ -81,7 +82,7 @@ def _remove_traces(db: Connection, group: str, said: Sequence[Entry]) -> None:
 def _remove_turns(db: Connection, entry: Entry, chosen: Selection) -> None:
     """An LLM read the whole log, so anything that it wrote of it may repeat these turns."""
     group, log, numbers = entry.group, chosen.bodies[entry.id], chosen.turns[entry.id]
-    remove(db, group, sources.from_origins(db, [intake.origin_of(group, entry.id)]))
+    remove(db, group, sources.from_origins(db, [sources.origin_of(group, entry.id)]))
     answers.forget(db, group, [entry.id])
     intake.rewrite(db, entry, turns.without(log, numbers))
     ids = {log.blocks[number].id for number in numbers} - {None}
@@ -98,9 +99,9 @@ def _retire(db: Connection, group: str, gone: Collection[Chunk]) -> None:
     ids = [chunk.id for chunk in gone]
     uncounted = queue.waiting(db, queue.COUNT, group, ids)
     vocabulary.subtract(db, group, (chunk for chunk in gone if chunk.id not in uncounted))
+    filing.let_go(db, group, gone)
     chunks.remove(db, ids)
     for step in queue.sizes(db):
         if step == queue.COUNT or step.startswith(queue.EMBED):
             queue.finish(db, step, group, ids)
-    queue.add(db, queue.PRUNE, group, (chunk.source for chunk in gone))
     queue.add(db, queue.SWEEP, group, (chunk.vector_key for chunk in gone))

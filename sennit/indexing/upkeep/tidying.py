@@ -1,13 +1,15 @@
 """Rebuilding and tidying."""
 
-from sqlalchemy import Connection, delete, select
+from collections.abc import Collection
+
+from sqlalchemy import delete
 
 from sennit.core.bridge import run_sync
 from sennit.core.errors import StoreError
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
-from sennit.stores.documents import KEYWORDS, vector_table
-from sennit.stores.ledger import queue, schema, sources, vectors
+from sennit.stores.documents.names import KEYWORDS, statement_table, vector_table
+from sennit.stores.ledger import queue, schema, sources, vectors, versions
 from sennit.stores.ledger.engine.database import advance
 from sennit.stores.ledger.vectors import QUERY_PREFIX
 
@@ -21,25 +23,17 @@ def request_rebuild(run: Run) -> None:
             db.execute(delete(table))
         erasure = (queue.PURGE, queue.ERASE, queue.WITHHOLD)
         db.execute(delete(schema.pending).where(schema.pending.c.step.not_in(erasure)))
-        groups = list(sources.count_by_group(db))
-        queue.add_everything(db, queue.CHUNK, schema.sources.c.family, groups)
-        queue.add_everything(db, queue.NAME, schema.sources.c.id, groups)
-        queue.add(db, queue.SWEEP, "", db.scalars(select(schema.vectors.c.key)))
-        queue.request(db, queue.RESET_DOCUMENTS)
-        queue.request(db, queue.RESET_GRAPH)
+        queue.remake_everything(db, list(sources.count_by_group(db)))
 
 
 def mend_documents(run: Run) -> None:
-    """Empty the document store if a rebuild asks for that, and refill what has vanished from it."""
+    """Empty LanceDB if a rebuild asks for that, and refill what has vanished from it."""
     with run.ledger.read() as db:
-        requested = queue.requested(db, queue.RESET_DOCUMENTS)
-        filled = _has_chunks(db)
+        requested, expected = queue.requested(db, queue.RESET_DOCUMENTS), versions.load(db)
     if not requested:
-        tables = run_sync(run.documents.tables())
-        if not filled:
-            return
-        if KEYWORDS in tables:
-            _refill_vectors(run, tables)
+        lost = expected.keys() - run_sync(run.documents.tables.names()) if expected else set()
+        if KEYWORDS not in lost:
+            _refill_vectors(run, lost)
             return
         if run.documents.remote:
             raise StoreError(
@@ -48,8 +42,9 @@ def mend_documents(run: Run) -> None:
             )
         run.report.warnings.append("the document store was missing, and was rebuilt")
         request_rebuild(run)
-    run_sync(run.documents.drop())
+    run_sync(run.documents.tables.drop())
     with run.ledger.write() as db:
+        versions.note(db, {})
         queue.cancel(db, queue.RESET_DOCUMENTS)
         advance(db, "generation")
 
@@ -73,25 +68,25 @@ def mend_graph(run: Run) -> None:
 
 def tidy(run: Run) -> None:
     for batch in run.drain_groups(queue.SWEEP, "Tidying", KEYS_PER_COMMIT):
-        with run.ledger.write() as db:
+        with run.ledger.write(durable=False) as db:
             for group, keys in batch.items():
                 vectors.sweep(db, (key for key in keys if not key.startswith(QUERY_PREFIX)))
                 queue.finish(db, queue.SWEEP, group, keys)
-    run_sync(run.documents.compact())
+    if run.documents.is_open and not run.documents.tables.is_tidy:
+        run_sync(run.documents.tables.compact())
+        compacted = run.table_versions()
+        with run.ledger.write(durable=False) as db:
+            versions.note(db, compacted)
 
 
-def _has_chunks(db: Connection) -> bool:
-    return db.scalar(select(schema.chunks.c.id).limit(1)) is not None
-
-
-def _refill_vectors(run: Run, tables: list[str]) -> None:
-    with run.ledger.read() as db:
-        sets = vector_sets(run, db)
-        models = {space.model for space in sets.stored}
-        lost = [m for m in models if vector_table(m) not in tables and vectors.has_model(db, m)]
-    for model in lost:
-        with run.ledger.write() as db:
-            groups = sources.count_by_group(db)
-            keeping = [g for g in groups if any(s.model == model for s in sets.written(g))]
-            queue.add_everything(db, queue.EMBED + model, schema.chunks.c.id, keeping)
-            advance(db, "generation")
+def _refill_vectors(run: Run, lost: Collection[str]) -> None:
+    if not lost:
+        return
+    with run.ledger.write() as db:
+        sets, groups = vector_sets(run, db), sources.count_by_group(db)
+        for model in {space.model for space in sets.stored}:
+            if vector_table(model) in lost or statement_table(model) in lost:
+                keeping = [g for g in groups if any(s.model == model for s in sets.written(g))]
+                queue.add_everything(db, queue.EMBED + model, schema.chunks.c.id, keeping)
+        versions.note(db, {name: at for name, at in versions.load(db).items() if name not in lost})
+        advance(db, "generation")

@@ -8,12 +8,12 @@ from heapq import nlargest, nsmallest
 
 from sqlalchemy import Connection
 
-from sennit.core.bridge import run_sync
 from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import seconds
 from sennit.core.types.hit_ids import hit_id
 from sennit.core.types.reports import Echo
 from sennit.core.types.sources import Block, Source
+from sennit.stores.catalog import Catalog
 from sennit.stores.documents import DocumentStore
 from sennit.stores.ledger import chunks, vocabulary
 from sennit.stores.ledger.engine.statements import batches
@@ -91,7 +91,7 @@ def echoes(
     sought = set(nsmallest(MAX_WORDS, rare, key=lambda term: (counts.get(term, 0), term)))
     if not sought:
         return []
-    holders = chunks.get(db, run_sync(documents.holding(group, [[term] for term in sought])))
+    holders = chunks.get(db, documents.holding(Catalog.over(db), group, [[t] for t in sought]))
     leaving = {(source, turn.id) for source, turn in gone}
     found = {
         echo: held

@@ -1,6 +1,6 @@
 """Giving chunks their vectors, and adding or switching vector sets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -20,8 +20,8 @@ from sennit.models.commits import commit_of
 from sennit.models.options import HOSTED_PROVIDERS, is_hosted, split_name
 from sennit.models.protocols import Vectors
 from sennit.models.regions import regional_embedders
-from sennit.stores.documents import statement_table, vector_table
-from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors
+from sennit.stores.documents.names import statement_table, vector_table
+from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors, versions
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
 
@@ -29,6 +29,8 @@ CHUNKS_PER_COMMIT = 1024
 HOSTED_TEXTS_PER_SAVE = dict.fromkeys(HOSTED_PROVIDERS, 64) | {"dashscope": 10}
 """About one request: what was paid for is saved before more is asked for."""
 _KEPT = "The text is stored and searchable by keyword; the next run adds the vectors."
+_Place = tuple[str, str]
+"""Where the ledger keeps a vector: under a name of `vectors.names_of`, and a key."""
 _local_centres: dict[str, Centres] = {}
 """By model, so that a process with many homes finds them once."""
 
@@ -99,8 +101,9 @@ def embed(run: Run) -> None:
 
 def _ensure_centres(run: Run, space: Space) -> None:
     with run.ledger.read() as db:
-        in_use = queue.size(db, queue.EMBED + space.model) or vectors.has_model(db, space.model)
-        if not in_use or vectors.centres(db, space.model):
+        if vectors.centres(db, space.model):
+            return
+        if not (queue.size(db, queue.EMBED + space.model) or vectors.has_model(db, space.model)):
             return
     made = _local_centres.get(space.model) or find_centres(
         partial(run.workers.embed, space.name, run.embedder(space.name))
@@ -117,18 +120,39 @@ def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
         allowed = [g for g in waiting if any(s.model == space.model for s in sets.written(g))]
         with run.ledger.read() as db:
             found = {group: chunks.get(db, waiting[group]).values() for group in allowed}
-        if batch := [chunk for group in allowed for chunk in found[group]]:
-            made = cached_vectors(run, space, [chunk.embedded for chunk in batch])
-            run_sync(run.documents.put_vectors(space.model, batch, made))
-        if telling := [chunk for chunk in batch if chunk.statements]:
-            made = _statement_vectors(run, space, telling)
-            run_sync(run.documents.put_statements(space.model, telling, made))
-        with run.ledger.write() as db:
+            batch = [chunk for group in allowed for chunk in found[group]]
+            recent = chunks.recent_among(db, (chunk.id for chunk in batch))
+        wanted = {(space.model, chunk.vector_key): [chunk.embedded] for chunk in batch}
+        told = vectors.of_statements(space.model)
+        wanted |= {(told, chunk.vector_key): chunk.told for chunk in batch if chunk.statements}
+        _make_vectors(run, space, wanted)
+        filed = [chunk for chunk in batch if chunk.id not in recent]
+        file_vectors(run, space.model, filed)
+        at = run.table_versions() if filed else None
+        with run.ledger.write(durable=False) as db:
+            chunks.mark_recent(db, recent)
+            if at:
+                versions.note(db, at)
             for group in allowed:
                 if (primary := sets.primary(group)) and primary.model == space.model:
                     queue.add(db, queue.LINK, group, (chunk.source for chunk in found[group]))
             for group, ids in waiting.items():
                 queue.finish(db, step, group, ids)
+
+
+def file_vectors(run: Run, model: str, filed: Sequence[Chunk]) -> None:
+    """Give LanceDB whatever vectors the ledger has for these chunks."""
+    if not filed:
+        return
+    with run.ledger.read() as db:
+        whole = vectors.get(db, model, (chunk.vector_key for chunk in filed))
+        told = vectors.statements(db, model, filed)
+    if embedded := [chunk for chunk in filed if chunk.vector_key in whole]:
+        rows = np.stack([whole[chunk.vector_key] for chunk in embedded])
+        run_sync(run.documents.tables.put_vectors(model, embedded, rows))
+    if telling := [chunk for chunk in filed if chunk.id in told]:
+        rows = np.concatenate([told[chunk.id] for chunk in telling])
+        run_sync(run.documents.tables.put_statements(model, telling, rows))
 
 
 def _judge_default(
@@ -169,50 +193,47 @@ def finish_migration(run: Run, name: str, *, switch: bool, drop_others: bool) ->
             elif old.state == "active":
                 spaces.put(db, replace(old, state="ready"))
         queue.add_everything(db, queue.LINK, schema.sources.c.id, list(sources.count_by_group(db)))
-    for unused in emptied:
-        for table in (vector_table(unused), statement_table(unused)):
-            run_sync(run.documents.drop(table))
+        dropped = {table(unused) for unused in emptied for table in (vector_table, statement_table)}
+        at = versions.load(db)
+        versions.note(db, {name: at[name] for name in at.keys() - dropped})
+    for name in dropped & at.keys():
+        run_sync(run.documents.tables.drop(name))
 
 
 def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
-    """Only the texts that the ledger has no vector for are embedded."""
-    keys = [digest(text) for text in texts]
+    places = [(space.model, digest(text)) for text in texts]
+    made = _make_vectors(run, space, {place: [t] for place, t in zip(places, texts, strict=True)})
+    return np.stack([made[place] for place in places])
+
+
+def _make_vectors(
+    run: Run, space: Space, wanted: Mapping[_Place, Sequence[str]]
+) -> dict[_Place, Vectors]:
+    """For each place, its texts' vectors end to end. Those that the ledger lacks are embedded."""
+    known: dict[_Place, Vectors] = {}
     with run.ledger.read() as db:
-        known = vectors.get(db, space.model, keys)
-    missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
+        for name in {name for name, _ in wanted}:
+            stored = vectors.get(db, name, (key for its, key in wanted if its == name))
+            known |= {(name, key): vector for key, vector in stored.items()}
+    missing = [
+        (name, key)
+        for (name, key), texts in wanted.items()
+        if not 0
+        < len(known.get((name, key), ()))
+        == len(known.get((space.model, key), ())) * len(texts)
+    ]
     for part in batches(missing, _texts_per_save(space)):
-        made = run.workers.embed(
-            space.name, run.embedder(space.name), [missing[key] for key in part]
-        )
-        fresh = dict(zip(part, made, strict=True))
-        commit = commit_of(space.name, run.embedder(space.name))
-        with run.ledger.write() as db:
-            vectors.put(db, space.model, fresh)
+        embedder = run.embedder(space.name)
+        made = run.workers.embed(space.name, embedder, [t for place in part for t in wanted[place]])
+        ends = np.cumsum([len(wanted[place]) for place in part])
+        known |= zip(part, (rows.ravel() for rows in np.split(made, ends[:-1])), strict=True)
+        commit = commit_of(space.name, embedder)
+        with run.ledger.write(durable=is_hosted(space.name)) as db:
+            for name in {name for name, _ in part}:
+                vectors.put(db, name, {key: known[its, key] for its, key in part if its == name})
             spaces.note_commits(db, {space.model: commit} if commit else {})
-        known |= fresh
-        run.report.embedded += len(part)
-    return np.stack([known[key] for key in keys])
-
-
-def _statement_vectors(run: Run, space: Space, telling: Sequence[Chunk]) -> Vectors:
-    """A row for each statement, in order."""
-    model, embedder = vectors.of_statements(space.model), run.embedder(space.name)
-    with run.ledger.read() as db:
-        known = vectors.get(db, model, (chunk.vector_key for chunk in telling))
-        width = len(vectors.get(db, space.model, [telling[0].vector_key]).popitem()[1])
-    missing = {
-        chunk.vector_key: chunk.told
-        for chunk in telling
-        if len(known.get(chunk.vector_key, ())) != width * len(chunk.statements)
-    }
-    for part in batches(missing, _texts_per_save(space)):
-        made = run.workers.embed(space.name, embedder, [t for key in part for t in missing[key]])
-        ends = np.cumsum([len(missing[key]) for key in part])
-        fresh = {key: rows.ravel() for key, rows in zip(part, np.split(made, ends), strict=False)}
-        with run.ledger.write() as db:
-            vectors.put(db, model, fresh)
-        known |= fresh
-    return np.concatenate([known[chunk.vector_key] for chunk in telling]).reshape(-1, width)
+        run.report.embedded += sum(name == space.model for name, _ in part)
+    return known
 
 
 def _texts_per_save(space: Space) -> int:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @common
 def list_sources(cli: Common, limit: int | None, offset: int, **flags: Any) -> None:
     """List the stored sources, oldest first."""
-    with cli.open() as memory:
+    with cli.browse() as memory:
         match, zone = options_from(flags).get("filter"), memory.settings.zone
         sources = memory.list(group=cli.groups or None, filter=match, limit=limit, offset=offset)
     if cli.json:
@@ -53,7 +53,7 @@ def minute(time: datetime | None, zone: tzinfo) -> str:
 @common
 def get(cli: Common, source: str) -> None:
     """Print a SOURCE, or the hit with that id, in full."""
-    with cli.open() as memory:
+    with cli.browse() as memory:
         document = memory.get(source, group=cli.groups or None)
     if cli.json:
         show_json(document.to_dict())
@@ -67,7 +67,7 @@ def get(cli: Common, source: str) -> None:
 @common
 def status(cli: Common) -> None:
     """Show what the home holds, what was skipped, and what is still to do."""
-    with cli.open() as memory:
+    with cli.browse() as memory:
         found = memory.status(group=cli.groups or None)
     warn(found.warnings)
     if cli.json:

@@ -10,6 +10,7 @@ import click
 
 if TYPE_CHECKING:
     from sennit.client import Sennit
+    from sennit.client.browsing import Browsing
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,6 +33,12 @@ class Common:
         from sennit.client import Sennit
 
         return Sennit(self.home, **self.settings)
+
+    def browse(self) -> "Browsing":
+        """The part of the client that lists and shows, which loads in a fraction of the time."""
+        from sennit.client.browsing import Browsing
+
+        return Browsing(self.home, **self.settings)
 
 
 def stacked(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:

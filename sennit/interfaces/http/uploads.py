@@ -13,7 +13,7 @@ from sennit.core.errors import NotFoundError, UnreadableError
 from sennit.core.types.reports import Skipped
 from sennit.core.types.sources import Source
 from sennit.indexing import intake
-from sennit.indexing.chunks.derive import readable
+from sennit.indexing.chunks.readable import readable
 from sennit.interfaces.http.problems import NameTakenError
 from sennit.readers import ReadOptions, read_file
 

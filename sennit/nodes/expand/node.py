@@ -52,9 +52,8 @@ def _neighbors(catalog: Catalog, plan: Plan, fused: Sequence[Candidate]) -> list
 
 
 def _with_signals(plan: Plan, candidates: Sequence[Candidate]) -> list[Candidate]:
-    pool = Pool(
-        plan, {c.id: c for c in candidates}, {c.id: held(plan.topic, c.chunk) for c in candidates}
-    )
+    holding = {c.id: frozenset(held(plan.topic, c.chunk)) for c in candidates}
+    pool = Pool(plan, {c.id: c for c in candidates}, holding)
     amounts: dict[str, dict[str, float]] = {candidate.id: {} for candidate in candidates}
     for signal in SIGNALS:
         weight = getattr(plan.options.weights, signal.__name__)

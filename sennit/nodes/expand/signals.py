@@ -4,6 +4,7 @@ that are at most 1 in size."""
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.periods import Period
@@ -24,22 +25,24 @@ _ASKS_WHEN = cue(lambda language: language.asks_when)
 Values = dict[str, float]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pool:
     plan: Plan
     candidates: Mapping[str, Candidate]
-    held: Mapping[str, set[str]]
+    held: Mapping[str, frozenset[str]]
     """The query's terms that each candidate holds."""
 
     def score(self, chunk: str) -> float:
         return max(0.0, self.candidates[chunk].score) if chunk in self.candidates else 0.0
 
+    @cached_property
     def turns(self) -> list[Chunk]:
         return [c.chunk for c in self.candidates.values() if c.chunk.is_turn]
 
+    @cached_property
     def named_turns(self) -> list[Chunk]:
         """Between people an answer is spread over turns. With an assistant it is not."""
-        return [turn for turn in self.turns() if speaker_terms(turn.speaker)]
+        return [turn for turn in self.turns if speaker_terms(turn.speaker)]
 
 
 def around(chunk: Chunk) -> tuple[str, ...]:
@@ -48,10 +51,10 @@ def around(chunk: Chunk) -> tuple[str, ...]:
 
 def coverage(pool: Pool) -> Values:
     """Half for what it holds, and half for what it holds together with its neighbours."""
-    topic, values = pool.plan.topic, {}
+    worth, values = cache(partial(share, pool.plan.topic)), {}
     for chunk, candidate in pool.candidates.items():
-        near = pool.held[chunk].union(*(pool.held.get(i, ()) for i in around(candidate.chunk)))
-        values[chunk] = (share(topic, pool.held[chunk]) + share(topic, near)) / 2
+        near = pool.held[chunk].union(*[pool.held.get(i, ()) for i in around(candidate.chunk)])
+        values[chunk] = (worth(pool.held[chunk]) + worth(near)) / 2
     return values
 
 
@@ -69,44 +72,42 @@ def other_language(pool: Pool) -> Values:
 def assistant(pool: Pool) -> Values:
     """An assistant writes far more than its user, and repeats them: it would bury their words."""
     wanted = ASKS_WHAT_ASSISTANT_SAID().search(pool.plan.text)
-    return {t.id: 1.0 if wanted else -1.0 for t in pool.turns() if is_program(t.speaker)}
+    return {t.id: 1.0 if wanted else -1.0 for t in pool.turns if is_program(t.speaker)}
 
 
 def family(pool: Pool) -> Values:
     """How far its family leads it: half for the best chunk there, and half for the best few."""
     scores = defaultdict(list)
-    for chunk, candidate in pool.candidates.items():
-        scores[candidate.chunk.family].append(pool.score(chunk))
+    for chunk in sorted(pool.candidates, key=pool.score, reverse=True):
+        scores[pool.candidates[chunk].chunk.family].append(pool.score(chunk))
     values = {}
     for chunk, candidate in pool.candidates.items():
         size = min(FAMILY_SAMPLE, 1 + len(around(candidate.chunk)))
-        best = sorted(scores[candidate.chunk.family], reverse=True)[:size]
         if size > 1 and not is_role(candidate.chunk.speaker):
+            best = scores[candidate.chunk.family][:size]
             values[chunk] = (best[0] + sum(best) / size) / 2 - pool.score(chunk)
     return values
 
 
 def neighbors(pool: Pool) -> Values:
-    return {t.id: sum(map(pool.score, around(t))) / (2 * REACH) for t in pool.named_turns()}
+    return {t.id: sum(map(pool.score, around(t))) / (2 * REACH) for t in pool.named_turns}
 
 
 def reply(pool: Pool) -> Values:
-    asked = {turn.id for turn in pool.turns() if "?" in turn.text or "？" in turn.text}
+    asked = {turn.id for turn in pool.turns if "?" in turn.text or "？" in turn.text}
     return {
-        t.id: pool.score(t.before[0])
-        for t in pool.named_turns()
-        if t.before and t.before[0] in asked
+        t.id: pool.score(t.before[0]) for t in pool.named_turns if t.before and t.before[0] in asked
     }
 
 
 def small_talk(pool: Pool) -> Values:
     """A person's turn that only asks, thanks or agrees."""
-    return {t.id: -1.0 for t in pool.turns() if not t.statements and not is_program(t.speaker)}
+    return {t.id: -1.0 for t in pool.turns if not t.statements and not is_program(t.speaker)}
 
 
 def brevity(pool: Pool) -> Values:
     return {
-        t.id: min(0.0, (t.terms.count(" ") + 1) / SUBSTANTIAL_TERMS - 1) for t in pool.named_turns()
+        t.id: min(0.0, (t.terms.count(" ") + 1) / SUBSTANTIAL_TERMS - 1) for t in pool.named_turns
     }
 
 

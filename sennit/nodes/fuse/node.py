@@ -136,16 +136,14 @@ def _loaded(
         fused = _fill_in_missing_vectors(catalog, plan, plan.space.model, fused, weights)
     most = int(POOL_PER_DEPTH * depth(plan))
     finalists = [*fused[:most], *(c for c in fused[most:] if "period" in c.evidence)]
-    wanted = [candidate for candidate in fused if candidate.chunk is UNLOADED]
-    chunks = catalog.chunks(candidate.id for candidate in wanted)
+    chunks = catalog.chunks(c.id for c in finalists if c.chunk is UNLOADED)
     loaded = [
         Candidate(c.id, c.score, chunk, c.evidence, c.signals, c.path)
         for c in finalists
         if (chunk := chunks.get(c.id, c.chunk)) is not UNLOADED and plan.scope.admits(chunk)
     ]
     note = {"weights": {name: round(weight, 3) for name, weight in weights.items()}}
-    overtaken = any(c.id not in chunks for c in wanted) and catalog.has_changed_since(plan.revision)
-    return {"candidates": loaded, "overtaken": overtaken, "note": note}
+    return {"candidates": loaded, "note": note}
 
 
 def _fill_in_missing_vectors(

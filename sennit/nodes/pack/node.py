@@ -29,7 +29,6 @@ from sennit.nodes.shared.state import (
     has_answered,
 )
 from sennit.nodes.shared.trace import explain
-from sennit.stores.behavior.subjects import CARD_PREFIX, NOTE_PREFIX
 from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
 
@@ -43,8 +42,6 @@ def pack(
     plan, answers = state["first_plan"], state["answers"]
     options, problems = plan.options, list(state["problems"])
     ranked = state["candidates"] if state["steered"] is None else state["steered"]
-    outdated = _outdated(catalog, plan, ranked)
-    ranked = [candidate for candidate in ranked if candidate.id not in outdated]
     lookup = Lookup(catalog, graph, plan)
     if missing := lookups.missing_name(lookup, ranked):
         problems.append(missing.note)
@@ -99,7 +96,7 @@ def pack(
         "confidence": round(state.get("confidence", 0.0), 3) if hits else 0.0,
         "found": found,
         "warnings": list(dict.fromkeys(problems)),
-        "trace": trace | {"overtaken": state["overtaken"] or bool(outdated)},
+        "trace": trace,
         "options": None,
     }
 
@@ -119,17 +116,6 @@ def _worth_showing(state: RetrievalState, hits: Sequence[Hit]) -> set[str]:
         return set()
     relevant = [hit.id for hit in hits if hit.score >= least]
     return set(relevant if state.get("found") or least == -math.inf else relevant[:NEAREST_MISSES])
-
-
-def _outdated(catalog: Catalog, plan: Plan, ranked: Sequence[Candidate]) -> set[str]:
-    """Chunks that a write replaced during the search, in documents of which the rest is current.
-    Chunks are loaded at several moments, so two versions could otherwise stand side by side."""
-    if not catalog.has_changed_since(plan.revision):
-        return set()
-    stored = [c for c in ranked if not c.id.startswith((NOTE_PREFIX, CARD_PREFIX))]
-    current = catalog.chunks(candidate.id for candidate in stored)
-    families = {chunk.family for chunk in current.values()}
-    return {c.id for c in stored if c.id not in current and c.chunk.family in families}
 
 
 def _distinct(ranked: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -27,12 +27,13 @@ from sennit.text.times import parse_time
 class Planner:
     """What planning consults, as of one revision of the ledger."""
 
-    revision: int
     vector_sets: VectorSets
     catalog: Catalog
     graph: Backend
     models: Models
-    withheld: frozenset[tuple[str, str]]
+    snapshot: str = ""
+    revision: int = 0
+    withheld: frozenset[tuple[str, str]] = frozenset()
 
 
 def plan(
@@ -60,7 +61,6 @@ def plan(
         "steered": None,
         "earlier": [],
         "retries": [],
-        "overtaken": False,
     }
     if options.conversation:
         fresh["query"] = made.text
@@ -93,6 +93,7 @@ def first_plan(
         scope_of(options, now, zone, planner.withheld),
         now,
         started=time.time(),
+        snapshot=planner.snapshot,
         revision=planner.revision,
     )
     for name in (options.graph.center, *options.graph.origins):
@@ -109,9 +110,9 @@ def _read(
         counts = vocabulary.counts(db, groups, [*terms_to_count(outline.text), *mentioned])
         has_text = bool(counts) or chunks.exist(db, groups)
         only_events = not has_text and BEHAVIOR in outline.stores and events.exist(db, groups)
-        if queue.has(db, queue.CHUNK, groups):
-            problems.append("indexing has not finished, so some text may be missing or out of date")
-        facts = vocabulary.FACT in counts or queue.has(db, queue.COUNT, groups)
+    if planner.catalog.ask(queue.has_unchunked, groups):
+        problems.append("indexing has not finished, so some text may be missing or out of date")
+    facts = vocabulary.FACT in counts or planner.catalog.ask(queue.has, queue.COUNT, groups)
     outline = replace(outline, space=None, readable_share=0.0, may_have_facts=facts)
     made = with_purpose(with_terms(outline, counts))
     if messages:
@@ -133,9 +134,8 @@ def _with_vector(planner: Planner, made: Plan, problems: list[str]) -> tuple[Pla
     if not any(map(str.isalnum, made.text)):
         return made, problems
     for space in spaces:
-        with planner.catalog.read() as db:
-            unembedded = queue.has(db, queue.EMBED + space.model, groups)
-            none_yet = unembedded and not vectors.has_model(db, space.model)
+        unembedded = planner.catalog.ask(queue.has, queue.EMBED + space.model, groups)
+        none_yet = unembedded and not planner.catalog.ask(vectors.has_model, space.model)
         if unembedded:
             problems.append(
                 "some text has no vector yet; it is found by keyword until indexing ends"

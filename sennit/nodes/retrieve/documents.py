@@ -1,4 +1,4 @@
-"""The documents branch. LanceDB proposes chunks by keyword and by vector; then each is scored in
+"""The documents branch. The store proposes chunks by keyword and by vector; then each is scored in
 every way, so that no list has to guess at what it did not return."""
 
 import asyncio
@@ -19,32 +19,37 @@ Found = Awaitable[list[Candidate]]
 
 
 def documents_store(store: DocumentStore, catalog: Catalog, models: Models) -> Store:
-    return Store(partial(_search, store, catalog, models))
+    return Store(
+        partial(_search, store, catalog, models),
+        load=lambda plan: store.prepare(catalog, plan.scope.groups),
+    )
 
 
 async def _search(store: DocumentStore, catalog: Catalog, models: Models, plan: Plan) -> Answer:
     scope, asked = _scope(plan), await asyncio.to_thread(query_vectors, models, plan)
     dated, *found = await asyncio.gather(
-        _in_period(store, plan, scope),
-        *_by_keyword(store, plan, scope),
-        *(_by_vector(store, plan, scope, asked) if asked else ()),
+        _in_period(store, catalog, plan, scope),
+        *_by_keyword(store, catalog, plan, scope),
+        *(_by_vector(store, catalog, plan, scope, asked) if asked else ()),
     )
     ids = {candidate.id for ranked in (dated, *found) for candidate in ranked}
     lists = await asyncio.to_thread(scored, catalog, plan, ids, asked)
     return Answer(lists | ({"period": dated} if plan.period else {}))
 
 
-def _by_keyword(store: DocumentStore, plan: Plan, scope: Scope) -> Iterator[Found]:
+def _by_keyword(
+    store: DocumentStore, catalog: Catalog, plan: Plan, scope: Scope
+) -> Iterator[Found]:
     if plan.rarity:
-        yield store.match(list(plan.rarity), scope, depth(plan))
+        yield store.match(catalog, plan.rarity, scope, depth(plan))
     if plan.follow_up and plan.follow_up.terms:
-        yield store.match([*plan.rarity, *plan.follow_up.terms], scope, depth(plan) // 2)
+        yield store.match(catalog, {**plan.follow_up.terms, **plan.rarity}, scope, depth(plan) // 2)
 
 
 def _by_vector(
-    store: DocumentStore, plan: Plan, scope: Scope, asked: QueryVectors
+    store: DocumentStore, catalog: Catalog, plan: Plan, scope: Scope, asked: QueryVectors
 ) -> Iterator[Found]:
-    nearest, limit = partial(store.nearest, asked.model), depth(plan)
+    nearest, limit = partial(store.nearest, catalog, asked.model), depth(plan)
     yield nearest(asked.query, scope, limit)
     if plan.other_languages:  # The query's own language would fill the list above.
         yield nearest(asked.query, _in_other_languages(plan, scope), limit // 3)
@@ -57,15 +62,17 @@ def _by_vector(
         yield nearest(asked.query, standing, limit // 3, statements=True)
 
 
-async def _in_period(store: DocumentStore, plan: Plan, scope: Scope) -> list[Candidate]:
+async def _in_period(
+    store: DocumentStore, catalog: Catalog, plan: Plan, scope: Scope
+) -> list[Candidate]:
     """What lies in the period may match too weakly to make the other lists."""
     if not (period := plan.period):
         return []
     start, end = (moment.timestamp() if moment else None for moment in (period.start, period.end))
     dated = scope.within(start, end and end - 1e-3)
     if plan.period_only:
-        return await store.during(dated, depth(plan))
-    return await store.match(list(plan.rarity), dated, depth(plan) // 3) if plan.rarity else []
+        return await store.during(catalog, dated, depth(plan))
+    return await store.match(catalog, plan.rarity, dated, depth(plan) // 3) if plan.rarity else []
 
 
 def _in_other_languages(plan: Plan, scope: Scope) -> Scope:

@@ -35,7 +35,7 @@ def graph_store(knowledge: KnowledgeStore, catalog: Catalog, models: Models) -> 
         found, named = await search_graph(knowledge, catalog, models, plan, limit)
         return Answer(await asyncio.to_thread(_lists, knowledge.backend, plan, found, named))
 
-    return Store(search, load=lambda: knowledge.searcher)
+    return Store(search, load=lambda plan: knowledge.searcher)
 
 
 def _graph_query(

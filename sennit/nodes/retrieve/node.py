@@ -16,7 +16,7 @@ class Store:
     """One branch of the fan-out."""
 
     search: Callable[[Plan], Awaitable[Answer]]
-    load: Callable[[], object] | None = None
+    load: Callable[[Plan], object] | None = None
     """Slow work that is needed once, and should not count against the time limit."""
 
 
@@ -33,7 +33,7 @@ async def retrieve(name: str, store: Store, plan: Plan) -> Update:
         if plan.empty and name in LISTS:  # The search goes on only for users' retrievers.
             return {"answers": {name: Answer({})}, "problems": [], "note": {"lists": {}}}
         if store.load:
-            await asyncio.to_thread(store.load)
+            await asyncio.to_thread(store.load, plan)
         async with asyncio.timeout(limit):
             answer = await store.search(plan)
     except TimeoutError:

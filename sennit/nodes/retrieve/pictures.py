@@ -7,6 +7,7 @@ how much better the query fits it than unrelated phrases do.
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -42,16 +43,17 @@ _GROUP_SETS_IN_MEMORY = 4
 def with_pictures(store: Store, catalog: Catalog, models: Models) -> Store:
     if not (embedder := models.picture_embedder):
         return store
-    gallery = _Gallery(catalog, models, embedder)
+    gallery = _galleries.get(models) or _galleries.setdefault(models, _Gallery(embedder))
 
     async def search(plan: Plan) -> Answer:
-        answer, shown = await asyncio.gather(store.search(plan), gallery.search(plan))
+        both = (store.search(plan), gallery.search(catalog, models, plan))
+        answer, shown = await asyncio.gather(*both)
         lists = {**answer.lists, **shown.lists}
         return replace(answer, lists=lists, failure=answer.failure or shown.failure)
 
-    def load() -> None:
+    def load(plan: Plan) -> None:
         if store.load:
-            store.load()
+            store.load(plan)
         if not is_hosted(embedder.id):
             with suppress(ModelError):  # The search meets it again, and goes on without pictures.
                 gallery.unrelated()
@@ -60,30 +62,30 @@ def with_pictures(store: Store, catalog: Catalog, models: Models) -> Store:
 
 
 class _Gallery:
-    def __init__(self, catalog: Catalog, models: Models, embedder: PictureEmbedder) -> None:
-        self._catalog, self._models, self._embedder = catalog, models, embedder
+    def __init__(self, embedder: PictureEmbedder) -> None:
+        self._embedder = embedder
         self.unrelated = Lazy(lambda: embedder.embed_queries(UNRELATED))
         self._loaded: Cache[tuple[int, list[str], Vectors]] = Cache(_GROUP_SETS_IN_MEMORY)
 
-    async def search(self, plan: Plan) -> Answer:
+    async def search(self, catalog: Catalog, models: Models, plan: Plan) -> Answer:
         try:
-            return Answer({PICTURES: await asyncio.to_thread(self._ranked, plan)})
+            return Answer({PICTURES: await asyncio.to_thread(self._ranked, catalog, models, plan)})
         except ModelError as error:
             return Answer({}, f"searched without pictures: {error}")
 
-    def _ranked(self, plan: Plan) -> list[Candidate]:
-        ids, rows = self._vectors(plan)
+    def _ranked(self, catalog: Catalog, models: Models, plan: Plan) -> list[Candidate]:
+        ids, rows = self._vectors(catalog, plan)
         if not ids or plan.period_only:
             return []
-        check_region(self._models.settings, plan.scope.groups, self._embedder.id)
+        check_region(models.settings, plan.scope.groups, self._embedder.id)
         usual = rows @ self.unrelated().T
-        deviations = (rows @ self._query(plan.meaning) - usual.mean(axis=1)) / (
+        deviations = (rows @ self._query(models, plan.meaning) - usual.mean(axis=1)) / (
             usual.std(axis=1) + 1e-6
         )
         best = [int(n) for n in np.argsort(-deviations, kind="stable") if deviations[n] > CHANCE]
         found: list[Candidate] = []
         for part in batches(best, depth(plan)):
-            chunks = self._catalog.chunks(ids[n] for n in part)
+            chunks = catalog.chunks(ids[n] for n in part)
             found += [
                 Candidate(chunk.id, _score(float(deviations[n])), chunk)
                 for n in part
@@ -93,20 +95,23 @@ class _Gallery:
                 break
         return found[: depth(plan)]
 
-    def _vectors(self, plan: Plan) -> tuple[list[str], Vectors]:
+    def _vectors(self, catalog: Catalog, plan: Plan) -> tuple[list[str], Vectors]:
         kept = self._loaded.get(plan.scope.groups)
         if kept is None or kept[0] != plan.revision:
-            with self._catalog.read() as db:
+            with catalog.read() as db:
                 kept = (plan.revision, *pictures.load(db, plan.scope.groups, self._embedder.id))
             self._loaded.put(plan.scope.groups, kept)
         return kept[1:]
 
-    def _query(self, text: str) -> Vectors:
-        cache, key = self._models.query_vectors, (PICTURES, self._embedder.id, text)
+    def _query(self, models: Models, text: str) -> Vectors:
+        cache, key = models.query_vectors, (PICTURES, self._embedder.id, text)
         if (vector := cache.get(key)) is None:
             vector = self._embedder.embed_queries([text]).ravel()
             cache.put(key, vector)
         return vector
+
+
+_galleries: WeakKeyDictionary[Models, _Gallery] = WeakKeyDictionary()
 
 
 def _score(deviations: float) -> float:

@@ -8,20 +8,22 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import islice
 
 import numpy as np
 
 from sennit.core.types.chunks import Candidate, Chunk, best_first
-from sennit.models.centres import centred
+from sennit.core.types.filters import STANDING
+from sennit.models.centres import Centres, centred
 from sennit.models.chosen import Models
 from sennit.models.protocols import Vectors
 from sennit.nodes.shared.state import FollowUp, Lists, Plan
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger import vectors
 from sennit.text.languages import cue, language_of
+from sennit.text.matching import saturated
 from sennit.text.statements import is_standing
 
-K1, B = 1.2, 0.75  # BM25's usual constants.
 GOOD_ANSWER = 0.45  # Falling behind a best match that is under this shows less.
 SUBJECT_HITS = 3  # The chunks that stand for a conversation's subject.
 
@@ -51,8 +53,7 @@ def wants_standing(plan: Plan) -> bool:
 
 
 def scored(catalog: Catalog, plan: Plan, ids: Collection[str], asked: QueryVectors | None) -> Lists:
-    loaded = catalog.chunks(ids)
-    chunks = list(loaded.values())
+    chunks = list(catalog.chunks(ids).values())
     lists = {"keywords": bm25(plan.rarity, chunks, plan.mean_length)}
     subject: Scores = {}
     if asked:
@@ -60,8 +61,6 @@ def scored(catalog: Catalog, plan: Plan, ids: Collection[str], asked: QueryVecto
         lists |= by_vector
     if plan.follow_up:
         lists["conversation"] = _conversation(plan, plan.follow_up, chunks, lists, subject)
-    # Those that a write has just removed stay in view, for `fuse` to notice.
-    lists["keywords"] |= dict.fromkeys(set(ids) - loaded.keys(), 0.0)
     return {
         name: best_first(Candidate(chunk, score) for chunk, score in scores.items())
         for name, scores in lists.items()
@@ -74,10 +73,9 @@ def bm25(rarity: Mapping[str, float], chunks: Sequence[Chunk], mean_length: floa
     scores = {}
     for chunk in chunks:
         padded = f" {chunk.terms} {chunk.context_terms} "
-        damping = K1 * (1 - B + B * chunk.length / (mean_length or chunk.length or 1))
-        counts = ((padded.count(term), weight) for term, weight in wanted)
-        if score := sum(weight * n * (K1 + 1) / (n + damping) for n, weight in counts if n):
-            scores[chunk.id] = score / whole
+        length = chunk.length / mean_length if mean_length else 1.0
+        if parts := [w * saturated(n, length) for t, w in wanted if (n := padded.count(t))]:
+            scores[chunk.id] = sum(parts) / whole
     return scores
 
 
@@ -97,11 +95,9 @@ def _likenesses(
     rows = centred(rows, [chunk.language for chunk in chunks], centres)
     near = dict(zip((chunk.id for chunk in chunks), (rows @ query).tolist(), strict=True))
     standing, advice = {}, wants_standing(plan)
-    for chunk in (chunk for chunk in chunks if chunk.id in told):
-        own = told[chunk.id]
-        each = (centred(own, [chunk.language] * len(own), centres) @ query).tolist()
+    for chunk, each in _statements(chunks, told, centres, query):
         near[chunk.id] += min(1.0, weights.statements) * max(0.0, max(each) - near[chunk.id])
-        pairs = zip(chunk.told, each, strict=False) if advice else ()
+        pairs = zip(chunk.told, each, strict=False) if advice and STANDING in chunk.facets else ()
         if (best := max((value for text, value in pairs if is_standing(text)), default=0.0)) > 0:
             standing[chunk.id] = best
     lists = {"vectors": near} | ({"standing": standing} if standing else {})
@@ -110,6 +106,18 @@ def _likenesses(
     latest, *older = centred(asked.earlier, list(map(language_of, plan.follow_up.texts)), centres)
     [subject] = centred((latest + weights.follow_ups.older * sum(older))[None], [""], {})
     return lists, dict(zip(near, (rows @ subject).tolist(), strict=True))
+
+
+def _statements(
+    chunks: Sequence[Chunk], told: Mapping[str, Vectors], centres: Centres, query: Vectors
+) -> list[tuple[Chunk, list[float]]]:
+    """The chunks that have statements, with the likeness of each."""
+    if not (telling := [chunk for chunk in chunks if chunk.id in told]):
+        return []
+    languages = [chunk.language for chunk in telling for _ in chunk.statements]
+    rows = centred(np.concatenate([told[chunk.id] for chunk in telling]), languages, centres)
+    values = iter((rows @ query).tolist())
+    return [(chunk, list(islice(values, len(chunk.statements)))) for chunk in telling]
 
 
 def _conversation(

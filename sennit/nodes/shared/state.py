@@ -57,6 +57,8 @@ class Plan:
     trust: float = 1.0
     started: float = 0.0
     """When the first round began, in epoch seconds."""
+    snapshot: str = ""
+    """Names the moment of the ledger that every step reads."""
     revision: int = 0
     """The ledger's, at that moment."""
     rarity: Mapping[str, float] = field(default_factory=dict)
@@ -158,8 +160,6 @@ class RetrievalState(RetrievalOutput):
     """The ranking after the previous round."""
     retries: list[Retry]
     """Rounds that are still to come."""
-    overtaken: bool
-    """A write removed a chunk between a store's answer and the loading of its text."""
     problems: Annotated[list[str], operator.add]
     steps: Annotated[list[dict[str, Any]], operator.add]
 

@@ -13,6 +13,9 @@ from sennit.core.ids import digest
 from sennit.core.types.filters import Lifetime, Scope
 from sennit.models.protocols import Vectors
 
+GRAPH_FOLDER = "graph"
+"""In a home."""
+
 
 def entity_id(group: str, key: str) -> str:
     return digest("entity", group, key)

@@ -1,4 +1,4 @@
-"""A Graphiti driver over one of our back ends, so that Graphiti's own `search_` runs on it."""
+"""A Graphiti driver over one of our back ends, so that Graphiti's own search runs on it."""
 
 import sennit.stores.knowledge.graphiti_import  # noqa: F401
 
@@ -6,17 +6,15 @@ import sennit.stores.knowledge.graphiti_import  # noqa: F401
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
-from graphiti_core import Graphiti
-from graphiti_core.cross_encoder.client import CrossEncoderClient
 from graphiti_core.driver.driver import GraphDriver, GraphProvider
 from graphiti_core.driver.search_interface.search_interface import SearchInterface
 from graphiti_core.edges import EntityEdge
-from graphiti_core.embedder.client import EmbedderClient
-from graphiti_core.llm_client.client import LLMClient
 from graphiti_core.nodes import EntityNode, EpisodicNode
 from graphiti_core.search import search_config as config
+from graphiti_core.search.search import search
 from graphiti_core.search.search_filters import SearchFilters
 from pydantic import SkipValidation
 
@@ -30,7 +28,7 @@ _METHODS = {"semantic": "cosine_similarity", "bm25": "bm25", "bfs": "breadth_fir
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
-    """What `search_` found, with its reciprocal-rank scores."""
+    """What Graphiti found, with its reciprocal-rank scores."""
 
     edges: list[tuple[Edge, float]]
     nodes: list[tuple[Entity, float]]
@@ -40,14 +38,8 @@ class Ranked:
 class Searcher:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        # Left out, each of these would default to OpenAI. `search_` is given its vector and asked
-        # for no model's reranking, so none is ever called.
-        self._graphiti = Graphiti(
-            graph_driver=_Driver(),
-            llm_client=_NoModel(None),
-            embedder=_NoModel(None),
-            cross_encoder=_NoModel(None),
-        )
+        # The search is given its vector and asked for no model's reranking, so it needs no model.
+        self._clients: Any = SimpleNamespace(driver=_Driver(), embedder=None, cross_encoder=None)
 
     async def search(self, question: Question, over: Sequence[str], limit: int) -> Ranked:
         methods = [_METHODS[method] for method in question.methods]
@@ -58,9 +50,10 @@ class Searcher:
             "node_config": shared if "nodes" in over else None,
             "episode_config": episodes if "episodes" in over else None,
         }
-        found = await self._graphiti.search_(
+        found = await search(
+            self._clients,
             question.text,
-            config.SearchConfig.model_validate({**wanted, "limit": limit}),
+            config=config.SearchConfig.model_validate({**wanted, "limit": limit}),
             group_ids=[group_key(group) for group in question.where.scope.groups],
             bfs_origin_node_uuids=list(question.origins),
             search_filter=_Asked(lookups=Lookups(self._backend, question)),
@@ -74,7 +67,7 @@ class Searcher:
 
 
 class _Asked(SearchFilters, arbitrary_types_allowed=True):
-    """Carries our question through `search_` to the hooks. Graphiti's own filters have no facets
+    """Carries our question through the search to the hooks. Graphiti's own filters have no facets
     or ratings, apply dates to edges only, and lose all but the last of OR-ed ranges."""
 
     lookups: SkipValidation[Lookups]
@@ -168,7 +161,3 @@ class _Driver(GraphDriver):
     _database = "sennit"
     search_interface = _Hooks()
     execute_query = session = close = delete_all_indexes = build_indices_and_constraints = _refuse
-
-
-class _NoModel(LLMClient, EmbedderClient, CrossEncoderClient):
-    _generate_response = create = rank = _refuse

@@ -20,6 +20,17 @@ def signs(vector: Vectors) -> bytes:
     return packed + bytes(-len(packed) % (_WORD_BITS // 8))
 
 
+def in_bytes(vector: Vectors) -> bytes:
+    """Its direction, with a byte for each dimension."""
+    return bytes(np.rint(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8))
+
+
+def from_bytes(stored: Sequence[bytes], width: int) -> Vectors:
+    rows = np.frombuffer(b"".join(stored), np.int8).reshape(-1, width).astype(np.float32)
+    unit: Vectors = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+    return unit
+
+
 @dataclass(frozen=True, slots=True)
 class SignIndex:
     rows: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))

@@ -1,24 +1,10 @@
-"""The terms that a back end indexes. Each carries its group's key."""
+"""The terms that a back end indexes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 
-from sennit.core.types.filters import group_key
 from sennit.stores.knowledge.backend import Edge
 from sennit.text.terms import is_content, terms
-
-_KEY_CHARS = 4
-"""A clash between two groups costs only time: results are also tested by the whole key."""
-
-
-def walled(wall: str, found: Iterable[str]) -> str:
-    prefix = wall[:_KEY_CHARS]
-    joined = f" {prefix}".join(found)
-    return joined and prefix + joined
-
-
-def sought(groups: Sequence[str], found: Sequence[str]) -> list[str]:
-    return [walled(group_key(group), [term]) for group in dict.fromkeys(groups) for term in found]
 
 
 def content_terms(found: Iterable[str]) -> list[str]:

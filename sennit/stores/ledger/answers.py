@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from sqlalchemy import Connection, delete, exists, literal, select, update
 
 from sennit.stores.ledger import schema
-from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.engine.statements import GROUP, LISTED, batches, rows_for, upsert
 from sennit.stores.ledger.schema import answers, pending
 
 CONTEXT = "context"
@@ -25,6 +25,10 @@ REVIEWED = "reviewed"
 Answers = Mapping[tuple[str, str], str]
 """One source's answers, by kind and key."""
 
+_OF_SOURCES = select(answers).where(answers.c.group == GROUP, answers.c.source.in_(LISTED))
+_PAID = answers.c.kind != REVIEWED
+_ANY_PAID = select(exists().where(_PAID))
+
 
 def put(db: Connection, group: str, source: str, kind: str, values: Mapping[str, str]) -> None:
     rows = [
@@ -36,10 +40,8 @@ def put(db: Connection, group: str, source: str, kind: str, values: Mapping[str,
 
 def of_sources(db: Connection, group: str, sources: Iterable[str]) -> dict[str, Answers]:
     found: defaultdict[str, dict[tuple[str, str], str]] = defaultdict(dict)
-    query = select(answers).where(answers.c.group == group)
-    for part in batches(sources):
-        for row in db.execute(query.where(answers.c.source.in_(part))):
-            found[row.source][row.kind, row.key] = row.value
+    for row in rows_for(db, _OF_SOURCES, sources, of_group=group):
+        found[row.source][row.kind, row.key] = row.value
     return dict(found)
 
 
@@ -80,16 +82,17 @@ _its_own = (answers.c.group == _stored.group, answers.c.source == _stored.id)
 
 def answered_families(db: Connection, step: str) -> dict[str, list[str]]:
     """For each group that has both answers and work for `step`, the waiting families with any."""
-    paid = answers.c.kind != REVIEWED
-    if not db.scalar(select(exists().where(paid))):
+    if not db.scalar(_ANY_PAID):
         return {}
     groups = select(pending.c.group).where(pending.c.step == step).distinct()
     found = {}
     for group in db.scalars(groups).all():
         waiting = select(pending.c.item).where(pending.c.step == step, pending.c.group == group)
         query = select(_stored.family).where(_stored.family.in_(waiting))
-        if db.scalar(select(exists().where(answers.c.group == group, paid))):
-            found[group] = list(db.scalars(query.where(exists().where(*_its_own, paid)).distinct()))
+        if db.scalar(select(exists().where(answers.c.group == group, _PAID))):
+            found[group] = list(
+                db.scalars(query.where(exists().where(*_its_own, _PAID)).distinct())
+            )
     return found
 
 

@@ -4,16 +4,30 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, delete, func, or_, select, update
+from sqlalchemy import Connection, delete, func, or_, select, update
 
 from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import Scope
 from sennit.core.types.hit_ids import split_hit_id
-from sennit.stores.ledger.engine.lists import among
-from sennit.stores.ledger.engine.statements import batches, upsert
-from sennit.stores.ledger.schema import chunks
+from sennit.stores.ledger.engine.statements import GROUP, LISTED, as_text, batches, rows_for, upsert
+from sennit.stores.ledger.schema import chunks, counters
 
 MAX_HINTS = 20
+
+_THESE, _OURS = chunks.c.id.in_(LISTED), chunks.c.group == GROUP
+_IS_RECENT = chunks.c.recent.is_not(None)
+_BODIES = select(chunks.c.body)
+_GET = _BODIES.where(_THESE)
+_OF_FAMILIES = _BODIES.where(chunks.c.family.in_(LISTED))
+_OF_SOURCES = _BODIES.where(_OURS, chunks.c.source.in_(LISTED))
+_REMOVE = delete(chunks).where(_THESE)
+_REVISION = select(counters.c.value).where(counters.c.name == "revision").scalar_subquery()
+_MARK = update(chunks).where(_THESE).values(recent=_REVISION)
+_UNMARK = update(chunks).where(_THESE, _IS_RECENT).values(recent=None)
+_RECENT = select(chunks.c.id, chunks.c.recent).where(_OURS, _IS_RECENT)
+_RECENT_AMONG = select(chunks.c.id).where(_THESE, _IS_RECENT)
+_COUNT_RECENT = select(func.count()).where(_OURS, _IS_RECENT)
+_ANY_FILED = select(chunks.c.id).where(_OURS, chunks.c.recent.is_(None)).limit(1)
 
 
 @cache
@@ -37,9 +51,33 @@ def put(db: Connection, changed: Sequence[Chunk]) -> None:
     upsert(db, chunks, rows, replace=("source", "family", "ordinal", "vector_key", "body"))
 
 
+def mark_recent(db: Connection, ids: Iterable[str]) -> None:
+    rows_for(db, _MARK, ids)
+
+
+def mark_filed(db: Connection, ids: Iterable[str]) -> None:
+    rows_for(db, _UNMARK, ids)
+
+
+def recent(db: Connection, group: str) -> dict[str, int]:
+    """The chunks that LanceDB lacks, each with the revision that last changed it."""
+    return {row[0]: row[1] for row in db.execute(_RECENT, {"of_group": group}).all()}
+
+
+def recent_among(db: Connection, ids: Iterable[str]) -> set[str]:
+    return {chunk for (chunk,) in rows_for(db, _RECENT_AMONG, ids)}
+
+
+def count_recent(db: Connection, group: str) -> int:
+    return db.scalar(_COUNT_RECENT, {"of_group": group}) or 0
+
+
+def any_filed(db: Connection, group: str) -> bool:
+    return db.scalar(_ANY_FILED, {"of_group": group}) is not None
+
+
 def remove(db: Connection, ids: Iterable[str]) -> None:
-    for part in batches(ids):
-        db.execute(delete(chunks).where(chunks.c.id.in_(part)))
+    rows_for(db, _REMOVE, ids)
 
 
 def hand_over(db: Connection, old_family: str, new_family: str) -> None:
@@ -47,32 +85,28 @@ def hand_over(db: Connection, old_family: str, new_family: str) -> None:
     db.execute(update(chunks).where(chunks.c.family == old_family).values(family=new_family))
 
 
-def _load(db: Connection, *conditions: ColumnElement[bool]) -> list[Chunk]:
+def _decoded(rows: Iterable[Sequence[str]]) -> list[Chunk]:
     decode = _codec().validate_json
-    found = [decode(body) for body in db.scalars(select(chunks.c.body).where(*conditions)).all()]
+    found = [decode(body) for (body,) in rows]
     return sorted(found, key=lambda chunk: (chunk.family, chunk.ordinal))
 
 
 def get(db: Connection, ids: Iterable[str]) -> dict[str, Chunk]:
-    return {chunk.id: chunk for chunk in _load(db, among(db, chunks.c.id, ids))}
+    return {chunk.id: chunk for chunk in _decoded(rows_for(db, _GET, ids))}
 
 
 def of_families(db: Connection, families: Iterable[str]) -> list[Chunk]:
-    return [chunk for part in batches(families) for chunk in _load(db, chunks.c.family.in_(part))]
+    return _decoded(rows_for(db, _OF_FAMILIES, families))
 
 
 def of_sources(db: Connection, group: str, sources: Iterable[str]) -> list[Chunk]:
-    return [
-        chunk
-        for part in batches(sources)
-        for chunk in _load(db, chunks.c.group == group, chunks.c.source.in_(part))
-    ]
+    return _decoded(rows_for(db, _OF_SOURCES, sources, of_group=group))
 
 
 def in_scope(db: Connection, scope: Scope) -> Iterator[Chunk]:
     # A facet stands in the body as it is, which saves decoding most of the others.
     hints = [
-        or_(*map(chunks.c.body.contains, facets))
+        or_(*map(as_text(db, chunks.c.body).contains, facets))
         for facets in scope.require[:MAX_HINTS]
         if len(facets) <= MAX_HINTS
     ]
@@ -108,5 +142,6 @@ def exist(db: Connection, groups: Sequence[str]) -> bool:
 
 
 def with_facet(db: Connection, groups: Sequence[str], facet: str) -> list[Chunk]:
-    found = _load(db, chunks.c.group.in_(groups), chunks.c.body.contains(facet))
+    hint = as_text(db, chunks.c.body).contains(facet)
+    found = _decoded(db.execute(_BODIES.where(chunks.c.group.in_(groups), hint)))
     return [chunk for chunk in found if facet in chunk.facets]

@@ -3,11 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select, true
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, func, select, true
 
+from sennit.core.types.filters import FOREVER
 from sennit.core.types.sources import Source
-from sennit.stores.ledger.engine.lists import among
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.schema import dates
 
@@ -50,7 +52,7 @@ def expired(db: Connection, retention: Retention, now: float) -> set[tuple[str, 
     owners = select(dates.c.group, dates.c.source)
     return {
         (group, source)
-        for time, period, these in _clocks(db, retention)
+        for time, period, these in _clocks(retention)
         for group, source in db.execute(owners.where(these, time <= now - period))
     }
 
@@ -58,17 +60,22 @@ def expired(db: Connection, retention: Retention, now: float) -> set[tuple[str, 
 def next_expiry(db: Connection, retention: Retention, after: float | None = None) -> float:
     """Infinite if nothing is to expire."""
     found = math.inf
-    for time, period, these in _clocks(db, retention):
-        later = true() if after is None else time > after - period
-        if (first := db.scalar(select(func.min(time)).where(these, later))) is not None:
+    for time, period, these in _clocks(retention):
+        later = -FOREVER if after is None else after - period
+        if (first := db.scalar(_first(time, these), {"later": later})) is not None:
             found = min(found, first + period)
     return found
 
 
-def _clocks(db: Connection, retention: Retention) -> Iterator[_Clock]:
+@lru_cache(maxsize=8)
+def _first(time: ColumnElement[float], these: ColumnElement[bool]) -> Select[Any]:
+    return select(func.min(time)).where(these, time > bindparam("later"))
+
+
+def _clocks(retention: Retention) -> Iterator[_Clock]:
     yield dates.c.expires, 0.0, true()
     by_period = defaultdict(list)
     for group, period in retention.items():
         by_period[period].append(group)
     for period, groups in by_period.items():
-        yield dates.c.aged, period, among(db, dates.c.group, groups)
+        yield dates.c.aged, period, dates.c.group.in_(groups)

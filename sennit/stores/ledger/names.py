@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, func, select
 
-from sennit.stores.ledger.engine.lists import among
-from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.engine.statements import GROUP, LISTED, rows_for, upsert
 from sennit.stores.ledger.schema import names
 from sennit.text.names import name_head
 
@@ -41,11 +40,26 @@ class Summary:
 
 
 SOUGHT_IN_TEXT: tuple[Role, ...] = ("page", "stated")
-_COLUMNS = [names.c[field] for field in Name.__slots__]
+
+_OURS = names.c.group == GROUP
+_OF_SOURCES = names.c.source.in_(LISTED)
+_KEYED = (names.c.role.in_(bindparam("roles", expanding=True)), names.c.key.in_(LISTED))
+_NAMES = select(*(names.c[field] for field in Name.__slots__)).where(_OURS)
+_KEPT = (names.c.role, names.c.key, names.c.entity)
+_SUMMARIES = (
+    select(*_KEPT, func.max(names.c.name), func.max(names.c.label), func.count())
+    .where(_OURS)
+    .group_by(*_KEPT)
+)
+_REMOVE = delete(names).where(_OURS, _OF_SOURCES)
+_NAMES_OF_SOURCES = _NAMES.where(_OF_SOURCES)
+_NAMES_BY_KEY = _NAMES.where(*_KEYED)
+_SUMMARIES_BY_KEY = _SUMMARIES.where(*_KEYED)
+_SUMMARIES_BY_HEAD = _SUMMARIES.where(names.c.head.in_(LISTED))
 
 
 def replace(db: Connection, group: str, sources: Sequence[str], found: Iterable[Name]) -> None:
-    db.execute(delete(names).where(names.c.group == group, names.c.source.in_(sources)))
+    rows_for(db, _REMOVE, sources, of_group=group)
     rows = [
         {field: getattr(name, field) for field in Name.__slots__}
         | {"group": group, "head": name_head(name.key) if name.role in SOUGHT_IN_TEXT else None}
@@ -54,38 +68,30 @@ def replace(db: Connection, group: str, sources: Sequence[str], found: Iterable[
     upsert(db, names, rows)
 
 
-def _load(db: Connection, group: str, *conditions: ColumnElement[bool]) -> list[Name]:
-    query = select(*_COLUMNS).where(names.c.group == group, *conditions)
-    return [Name(*row) for row in db.execute(query).all()]
-
-
 def of_sources(db: Connection, group: str, sources: Iterable[str]) -> list[Name]:
-    return [n for part in batches(sources) for n in _load(db, group, names.c.source.in_(part))]
+    return [Name(*row) for row in rows_for(db, _NAMES_OF_SOURCES, sources, of_group=group)]
 
 
 def with_role(db: Connection, group: str, role: Role) -> list[Name]:
-    return _load(db, group, names.c.role == role)
+    rows = db.execute(_NAMES.where(names.c.role == role), {"of_group": group})
+    return [Name(*row) for row in rows.all()]
 
 
 def with_keys(db: Connection, group: str, roles: Sequence[Role], keys: Iterable[str]) -> list[Name]:
-    return _load(db, group, names.c.role.in_(roles), among(db, names.c.key, keys))
-
-
-def _summaries(db: Connection, group: str, *conditions: ColumnElement[bool]) -> list[Summary]:
-    kept = (names.c.role, names.c.key, names.c.entity)
-    query = select(*kept, func.max(names.c.name), func.max(names.c.label), func.count())
-    query = query.where(names.c.group == group, *conditions).group_by(*kept)
-    return [Summary(*row) for row in db.execute(query).all()]
+    rows = rows_for(db, _NAMES_BY_KEY, sorted(set(keys)), of_group=group, roles=roles)
+    return [Name(*row) for row in rows]
 
 
 def summarize(
     db: Connection, group: str, roles: Sequence[Role], keys: Iterable[str]
 ) -> list[Summary]:
-    return _summaries(db, group, names.c.role.in_(roles), among(db, names.c.key, keys))
+    rows = rows_for(db, _SUMMARIES_BY_KEY, sorted(set(keys)), of_group=group, roles=roles)
+    return [Summary(*row) for row in rows]
 
 
 def with_heads(db: Connection, group: str, heads: Iterable[str]) -> list[Summary]:
-    return _summaries(db, group, among(db, names.c.head, heads))
+    rows = rows_for(db, _SUMMARIES_BY_HEAD, sorted(set(heads)), of_group=group)
+    return [Summary(*row) for row in rows]
 
 
 def keys_with_role(db: Connection, groups: Sequence[str], role: Role) -> list[str]:

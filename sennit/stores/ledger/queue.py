@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Column, Connection, bindparam, delete, exists, func, select
 
-from sennit.stores.ledger.engine.statements import batches, upsert
-from sennit.stores.ledger.schema import pending, sources
+from sennit.stores.ledger.engine.statements import GROUP, LISTED, rows_for, upsert
+from sennit.stores.ledger.schema import pending, sources, vectors
 
 RESET_DOCUMENTS = "reset documents"
 RESET_GRAPH = "reset graph"
@@ -29,8 +29,10 @@ LATE = "late"
 """Items are families that were written without the lock, perhaps while they were being chunked."""
 CHUNK = "chunk"
 """Items are families: cut them into chunks and make those searchable by keyword."""
+APPEND = "append"
+"""Items are new turns: likewise, but only the end of their conversation need be looked at."""
 PRUNE = "prune"
-"""Items are sources: take the chunks that they no longer have out of LanceDB."""
+"""Items are sources: take their rows out of LanceDB, except those of chunks that are filed."""
 ENRICH = "enrich"
 """Items are families: ask the LLM about them."""
 COUNT = "count"
@@ -48,31 +50,28 @@ PICTURES = "pictures"
 EMBED = "embed:"
 """Followed by a model's id. Items are chunks: give them that model's vectors."""
 
-_ANY = (
-    select(pending.c.item)
-    .where(pending.c.step == bindparam("step"), pending.c.group.in_(bindparam("groups")))
-    .limit(1)
+_OF_STEP = pending.c.step == bindparam("of_step")
+_THESE = (_OF_STEP, pending.c.group == GROUP, pending.c.item.in_(LISTED))
+_ANY = select(pending.c.item).where(_OF_STEP, pending.c.group.in_(LISTED)).limit(1)
+_ITEMS = select(pending.c.group, pending.c.item).where(_OF_STEP)
+_FIRST = _ITEMS.order_by(pending.c.group, pending.c.item).limit(bindparam("most"))
+_WAITING = select(pending.c.item).where(*_THESE)
+_FINISH = delete(pending).where(*_THESE)
+_SIZE = select(func.count()).where(_OF_STEP)
+_QUEUED = exists().where(
+    pending.c.step.in_((NAME, LINK)), pending.c.group == GROUP, pending.c.item == sources.c.id
 )
-"""Every search asks this several times, and building it takes longer than running it."""
+_ANY_LINKED = select(sources.c.id).where(sources.c.group == GROUP, ~_QUEUED).limit(1)
 
 
 def add(db: Connection, step: str, group: str, items: Iterable[str]) -> None:
     upsert(db, pending, [{"step": step, "group": group, "item": item} for item in set(items)])
 
 
-def take(db: Connection, step: str, limit: int) -> tuple[str, list[str]]:
-    """Some waiting items of one group. They stay in the queue until `finish`."""
-    for group in take_mixed(db, step, 1):
-        query = select(pending.c.item).where(pending.c.step == step, pending.c.group == group)
-        return group, list(db.scalars(query.order_by(pending.c.item).limit(limit)))
-    return "", []
-
-
-def take_mixed(db: Connection, step: str, limit: int) -> dict[str, list[str]]:
-    """Likewise, but of as many groups as it takes to reach the limit."""
-    query = select(pending.c.group, pending.c.item).where(pending.c.step == step)
+def take(db: Connection, step: str, limit: int) -> dict[str, list[str]]:
+    """Some waiting items, by group. They stay in the queue until `finish`."""
     found = defaultdict(list)
-    for group, item in db.execute(query.order_by(pending.c.group, pending.c.item).limit(limit)):
+    for group, item in db.execute(_FIRST, {"of_step": step, "most": limit}):
         found[group].append(item)
     return dict(found)
 
@@ -86,20 +85,16 @@ def requested(db: Connection, step: str) -> bool:
 
 
 def waiting(db: Connection, step: str, group: str, items: Iterable[str]) -> set[str]:
-    query = select(pending.c.item).where(pending.c.step == step, pending.c.group == group)
-    return {i for part in batches(items) for i in db.scalars(query.where(pending.c.item.in_(part)))}
+    return {item for (item,) in rows_for(db, _WAITING, items, of_step=step, of_group=group)}
 
 
 def items(db: Connection, step: str) -> set[tuple[str, str]]:
     """Each with its group."""
-    query = select(pending.c.group, pending.c.item).where(pending.c.step == step)
-    return {(group, item) for group, item in db.execute(query)}
+    return {(group, item) for group, item in db.execute(_ITEMS, {"of_step": step})}
 
 
 def finish(db: Connection, step: str, group: str, items: Iterable[str]) -> None:
-    statement = delete(pending).where(pending.c.step == step, pending.c.group == group)
-    for part in batches(items):
-        db.execute(statement.where(pending.c.item.in_(part)))
+    rows_for(db, _FINISH, items, of_step=step, of_group=group)
 
 
 def cancel(db: Connection, step: str) -> None:
@@ -107,7 +102,11 @@ def cancel(db: Connection, step: str) -> None:
 
 
 def has(db: Connection, step: str, groups: Sequence[str]) -> bool:
-    return db.scalar(_ANY, {"step": step, "groups": groups}) is not None
+    return bool(rows_for(db, _ANY, groups, of_step=step))
+
+
+def has_unchunked(db: Connection, groups: Sequence[str]) -> bool:
+    return has(db, CHUNK, groups) or has(db, APPEND, groups)
 
 
 def add_everything(db: Connection, step: str, item: Column[str], groups: Sequence[str]) -> None:
@@ -116,19 +115,22 @@ def add_everything(db: Connection, step: str, item: Column[str], groups: Sequenc
         add(db, step, group, db.scalars(select(item).where(item.table.c.group == group)))
 
 
+def remake_everything(db: Connection, groups: Sequence[str]) -> None:
+    """Queue all that follows once the chunks have been deleted."""
+    add_everything(db, CHUNK, sources.c.family, groups)
+    add_everything(db, NAME, sources.c.id, groups)
+    add(db, SWEEP, "", db.scalars(select(vectors.c.key)))
+    request(db, RESET_DOCUMENTS)
+    request(db, RESET_GRAPH)
+
+
 def any_linked(db: Connection, group: str) -> bool:
     """Whether the group has a source that is not about to be written to the graph anyway."""
-    queued = exists().where(
-        pending.c.step.in_((NAME, LINK)), pending.c.group == group, pending.c.item == sources.c.id
-    )
-    return (
-        db.scalar(select(sources.c.id).where(sources.c.group == group, ~queued).limit(1))
-        is not None
-    )
+    return db.scalar(_ANY_LINKED, {"of_group": group}) is not None
 
 
 def size(db: Connection, step: str) -> int:
-    return db.scalar(select(func.count()).where(pending.c.step == step)) or 0
+    return db.scalar(_SIZE, {"of_step": step}) or 0
 
 
 def sizes(db: Connection) -> dict[str, int]:

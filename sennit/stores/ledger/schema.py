@@ -15,6 +15,8 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
+from sennit.stores import sqlite
+
 metadata = MetaData()
 
 
@@ -32,7 +34,20 @@ class _PostgresText(TypeDecorator[str]):
         return value and value.replace("\1\2", "\0").replace("\1\3", "\1")
 
 
+class _Packed(TypeDecorator[str]):
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | bytes | None:
+        return value and sqlite.packed(value)
+
+    def process_result_value(self, value: str | bytes | None, dialect: Dialect) -> str | None:
+        return None if value is None else sqlite.unpacked(value)
+
+
 _TEXT = Text().with_variant(_PostgresText(), "postgresql")
+_BODY = _TEXT.with_variant(_Packed(), "sqlite")
+"""JSON. SQL reads it through `statements.as_text`."""
 
 
 def _key(name: str) -> Column[str]:
@@ -44,8 +59,8 @@ def _text(name: str) -> Column[str]:
 
 
 counters = Table("counters", metadata, _key("name"), Column("value", BigInteger, nullable=False))
-"""`format`; `revision`, which every write raises; `generation`, which a rebuild raises; and
-`writer`, the number of the latest holder of PostgreSQL's lock."""
+"""`format`; `revision`, which every write raises; `generation`, which a rebuild raises;
+`writer`, the number of the latest holder of PostgreSQL's lock; and those of `versions.py`."""
 
 # What cannot be remade.
 
@@ -81,9 +96,9 @@ sources = Table(
     Column("parent", _TEXT),
     _text("hash"),
     Column("created", Double, nullable=False),
-    _text("body"),
+    Column("body", _BODY, nullable=False),
     Index("sources_by_origin", "origin"),
-    Index("sources_by_family", "family"),
+    Index("sources_in_order", "family", "position"),
     Index("sources_by_parent", "group", "parent"),
 )
 
@@ -261,11 +276,14 @@ chunks = Table(
     _text("family"),
     Column("ordinal", Integer, nullable=False),
     _text("vector_key"),
-    _text("body"),
+    Column("recent", BigInteger),
+    Column("body", _BODY, nullable=False),
     Index("chunks_by_source", "group", "source"),
+    Index("chunks_by_recency", "group", "recent", "id"),
     Index("chunks_by_family", "family"),
     Index("chunks_by_vector", "vector_key"),
 )
+"""Until a chunk is filed in LanceDB, `recent` is the revision that last changed it."""
 
 terms = Table(
     "terms",

@@ -1,18 +1,28 @@
 """Sources, as readers made them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, delete, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, select
 
+from sennit.core.ids import digest
 from sennit.core.types.sources import Source
 from sennit.stores.ledger import dates, schema
-from sennit.stores.ledger.engine.statements import at_or_under, batches, upsert
+from sennit.stores.ledger.engine.statements import (
+    GROUP,
+    LISTED,
+    as_text,
+    at_or_under,
+    batches,
+    rows_for,
+    upsert,
+)
 from sennit.stores.ledger.schema import sources
 
+FEW_FAMILIES = 20
 ADDED = ""
 """The origin of what came through `add`, from no file."""
 
@@ -33,11 +43,32 @@ class Entry:
 
 
 _ENTRY = [sources.c[name] for name in Entry.__slots__]
+_THESE = (sources.c.group == GROUP, sources.c.id.in_(LISTED))
+_ENTRIES = select(*_ENTRY).where(*_THESE)
+_GET = select(sources.c.id, sources.c.body).where(*_THESE)
+_FROM_ORIGINS = select(*_ENTRY).where(sources.c.origin.in_(LISTED))
+_FAMILIES = (
+    select(sources.c.family, sources.c.body)
+    .where(sources.c.family.in_(LISTED))
+    .order_by(sources.c.origin == ADDED, sources.c.origin, sources.c.position, sources.c.id)
+)
+_LAST = (
+    select(*_ENTRY, sources.c.body)
+    .where(sources.c.family == bindparam("family"))
+    .order_by(sources.c.position.desc())
+    .limit(bindparam("count"))
+)
+_LAST_POSITION = select(func.max(sources.c.position)).where(sources.c.family == bindparam("family"))
 
 
 @cache
 def _codec() -> TypeAdapter[Source]:
     return TypeAdapter(Source)
+
+
+def origin_of(group: str, source: str) -> str:
+    """The origin of the facts that an LLM drew from a source."""
+    return digest("source", group, source)
 
 
 def encode(source: Source) -> str:
@@ -70,15 +101,11 @@ def _entries(db: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
 
 
 def entries(db: Connection, group: str, ids: Iterable[str]) -> dict[str, Entry]:
-    return {
-        entry.id: entry
-        for part in batches(ids)
-        for entry in _entries(db, sources.c.group == group, sources.c.id.in_(part))
-    }
+    return {row.id: Entry(*row) for row in rows_for(db, _ENTRIES, ids, of_group=group)}
 
 
 def from_origins(db: Connection, origins: Iterable[str]) -> list[Entry]:
-    return [e for part in batches(origins) for e in _entries(db, sources.c.origin.in_(part))]
+    return [Entry(*row) for row in rows_for(db, _FROM_ORIGINS, origins)]
 
 
 def with_parent(db: Connection, group: str, parent: str) -> list[Entry]:
@@ -94,17 +121,12 @@ def in_group(db: Connection, group: str) -> list[Entry]:
 
 
 def get(db: Connection, group: str, ids: Iterable[str]) -> dict[str, Source]:
-    query = select(sources.c.id, sources.c.body).where(sources.c.group == group)
-    return {
-        row.id: decode(row.body)
-        for part in batches(ids)
-        for row in db.execute(query.where(sources.c.id.in_(part)))
-    }
+    return {name: decode(body) for name, body in rows_for(db, _GET, ids, of_group=group)}
 
 
 def code_with(db: Connection, group: str, text: str) -> list[str]:
     """The ids of the code files that hold this text, and of a few other sources."""
-    body, written = sources.c.body, json.dumps(text, ensure_ascii=False)[1:-1]
+    body, written = as_text(db, sources.c.body), json.dumps(text, ensure_ascii=False)[1:-1]
     holds = (body.contains(part, autoescape=True) for part in ('"code":{"language":', written))
     return list(db.scalars(select(sources.c.id).where(sources.c.group == group, *holds)))
 
@@ -112,14 +134,20 @@ def code_with(db: Connection, group: str, text: str) -> list[str]:
 def families(db: Connection, keys: Sequence[str]) -> dict[str, list[Source]]:
     """Each family's members in order: those from files first, then those added."""
     found: dict[str, list[Source]] = {key: [] for key in keys}
-    order = (sources.c.origin == ADDED, sources.c.origin, sources.c.position, sources.c.id)
-    query = select(sources.c.family, sources.c.body).where(sources.c.family.in_(keys))
-    for family, body in db.execute(query.order_by(*order)):
+    for family, body in rows_for(db, _FAMILIES, keys):
         found[family].append(decode(body))
     return found
 
 
-def last_positions(db: Connection, keys: Iterable[str]) -> dict[str, int]:
+def last_added(db: Connection, family: str, count: int) -> list[tuple[Entry, Source]]:
+    """Of a family's last members, in order, those that came from no file."""
+    rows = db.execute(_LAST, {"family": family, "count": count}).all()
+    return [(Entry(*row[:-1]), decode(row[-1])) for row in reversed(rows) if row.origin == ADDED]
+
+
+def last_positions(db: Connection, keys: Collection[str]) -> dict[str, int]:
+    if len(keys) <= FEW_FAMILIES:  # Grouping would read every member of each.
+        return {key: db.scalar(_LAST_POSITION, {"family": key}) or 0 for key in keys}
     query = select(sources.c.family, func.max(sources.c.position)).group_by(sources.c.family)
     return {
         family: position

@@ -10,6 +10,8 @@ from sennit.stores.ledger.engine.statements import upsert
 from sennit.stores.ledger.schema import commits, spaces
 
 WHOLE_HOME = ""
+_LOAD = select(spaces).order_by(spaces.c.model)
+_COMMITS = select(commits)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +27,7 @@ class Space:
 
 
 def load(db: Connection) -> list[Space]:
-    return [Space(*row) for row in db.execute(select(spaces).order_by(spaces.c.model))]
+    return [Space(*row) for row in db.execute(_LOAD)]
 
 
 def put(db: Connection, space: Space) -> None:
@@ -37,7 +39,7 @@ def remove(db: Connection, space: Space) -> None:
 
 
 def load_commits(db: Connection) -> dict[str, str]:
-    return {row.model: row.commit for row in db.execute(select(commits))}
+    return {row.model: row.commit for row in db.execute(_COMMITS)}
 
 
 def note_commits(db: Connection, by_model: Mapping[str, str]) -> None:

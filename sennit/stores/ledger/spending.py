@@ -18,6 +18,7 @@ from sennit.stores.ledger.schema import usage
 MAX_WAIT_SECONDS = 60
 
 _SUMS = [column.name for column in usage.c if not column.primary_key]
+_TOTALS = select(*(func.coalesce(func.sum(usage.c[name]), 0) for name in _SUMS))
 
 
 class LedgerMeter:
@@ -61,8 +62,7 @@ class LedgerMeter:
 
     def spent(self, since: Spending | None = None) -> Spending:
         """All that was spent, or what was added to an earlier total."""
-        query = select(*(func.coalesce(func.sum(usage.c[name]), 0) for name in _SUMS))
         with self._ledger.read() as db:
-            sums = dict(zip(_SUMS, db.execute(query).one(), strict=True))
+            sums = dict(zip(_SUMS, db.execute(_TOTALS).one(), strict=True))
         earlier = asdict(since or Spending())
         return Spending(**{n: type(earlier[n])(value) - earlier[n] for n, value in sums.items()})

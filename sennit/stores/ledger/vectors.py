@@ -1,14 +1,15 @@
 """Every vector that was computed, so that a move, a rebuild or the graph needs no model."""
 
 from collections.abc import Iterable, Mapping
+from itertools import accumulate, pairwise
 
 import numpy as np
-from sqlalchemy import Connection, delete, exists, select
+from sqlalchemy import Connection, bindparam, delete, exists, select
 
 from sennit.core.types.chunks import Chunk
 from sennit.models.centres import Centres
 from sennit.models.protocols import Vectors
-from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.engine.statements import LISTED, batches, rows_for, upsert
 from sennit.stores.ledger.schema import chunks, vectors
 from sennit.text.languages import LANGUAGES, stored_name
 
@@ -16,6 +17,10 @@ STORED = np.dtype("<f2")
 """Half precision moves a cosine by less than 0.001."""
 QUERY_PREFIX = "query:"
 """Of the keys that belong to no chunk."""
+
+_OF_MODEL = vectors.c.model == bindparam("model")
+_GET = select(vectors.c.key, vectors.c.vector).where(_OF_MODEL, vectors.c.key.in_(LISTED))
+_ANY = select(vectors.c.key).where(_OF_MODEL).limit(1)
 
 
 def of_statements(model: str) -> str:
@@ -50,12 +55,11 @@ def put(db: Connection, model: str, found: Mapping[str, Vectors]) -> None:
 
 
 def get(db: Connection, model: str, keys: Iterable[str]) -> dict[str, Vectors]:
-    query = select(vectors.c.key, vectors.c.vector).where(vectors.c.model == model)
-    return {
-        key: np.frombuffer(vector, STORED).astype(np.float32)
-        for part in batches(keys)
-        for key, vector in db.execute(query.where(vectors.c.key.in_(part))).all()
-    }
+    rows = rows_for(db, _GET, keys, model=model)
+    whole = np.frombuffer(b"".join(vector for _, vector in rows), STORED).astype(np.float32)
+    ends = accumulate(len(vector) // STORED.itemsize for _, vector in rows)
+    spans = pairwise((0, *ends))
+    return {row[0]: whole[start:end] for row, (start, end) in zip(rows, spans, strict=True)}
 
 
 def statements(db: Connection, model: str, telling: Iterable[Chunk]) -> dict[str, Vectors]:
@@ -87,4 +91,4 @@ def drop_model(db: Connection, model: str) -> None:
 
 
 def has_model(db: Connection, model: str) -> bool:
-    return db.scalar(select(vectors.c.key).where(vectors.c.model == model).limit(1)) is not None
+    return db.scalar(_ANY, {"model": model}) is not None

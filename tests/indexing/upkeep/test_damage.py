@@ -25,13 +25,14 @@ NEW = {"id": "new", "text": "A medlar tree was planted."}
 
 @pytest.fixture(scope="module")
 def sound(tmp_path_factory):
-    with Sennit(tmp_path_factory.mktemp("sound") / "home") as memory:
+    with Sennit(tmp_path_factory.mktemp("sound") / "home", recent_chunks=0) as memory:
         memory.add(RECORDS)
         return memory.home
 
 
 @pytest.fixture
-def home(sound, tmp_path):
+def home(sound, tmp_path, monkeypatch):
+    monkeypatch.setenv("SENNIT_RECENT_CHUNKS", "0")
     return shutil.copytree(sound, tmp_path / "home")
 
 
@@ -73,6 +74,7 @@ DISAGREEMENT = {
     "source": (in_sql("ledger.db", "DELETE FROM sources WHERE id = 'jam'"), "do not match"),
     "chunk": (in_sql("ledger.db", "DELETE FROM chunks WHERE source = 'jam'"), "ledger does not"),
     "unreadable chunk": (in_sql("ledger.db", "UPDATE chunks SET body = '{'"), "cannot be read"),
+    "packed chunk": (in_sql("ledger.db", "UPDATE chunks SET body = x'7801'"), "cannot be read"),
     "vocabulary": (in_sql("ledger.db", "UPDATE terms SET chunks = 9"), "vocabulary"),
     "passage": (in_sql("graph/graph.db", "DELETE FROM passages WHERE source = 'jam'"), "lacks 1"),
 }
@@ -143,7 +145,7 @@ def test_a_damaged_ledger_is_refused_and_the_other_stores_are_left_alone(home, r
 
 def add_until_the_disk_is_full(home, limit):
     """A limit on the size of files fails a write as a full disk does, and needs no privilege."""
-    with Sennit(home) as memory:
+    with Sennit(home, recent_chunks=3) as memory:
         memory.add(RECORDS[0] | {"tags": ["food"]})
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))

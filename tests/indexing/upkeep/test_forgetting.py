@@ -6,7 +6,7 @@ import pytest
 
 from sennit import InputError, NotFoundError, Sennit
 from sennit.stores.ledger import answers
-from tests.inspection import child, files_of, found, rows
+from tests.inspection import child, files_of, found, rows, written_in
 from tests.readers.test_mail import message
 
 SECRET = "zanzibarq"
@@ -17,6 +17,14 @@ NOTES = {
     f"{SECRET}/broken.pdf": "not a PDF",
 }
 KEPT = {"id": "kept", "title": "Odile", "text": "Odile keeps the quince jam."}
+
+
+@pytest.fixture
+def memory(tmp_path, monkeypatch):
+    """With chunks in LanceDB, as well as recent ones."""
+    monkeypatch.setenv("SENNIT_RECENT_CHUNKS", "1")
+    with Sennit(tmp_path / "home") as opened:
+        yield opened
 
 
 def fill(memory, notes, group, *, quick=False):
@@ -38,15 +46,16 @@ def settle(memory):
     """The first search after feedback stores a few vectors of the model's own."""
     memory.add(KEPT)
     memory.feedback("kept", query="preserves")
-    assert found(memory, "quince") == ["kept"]
+    assert found(memory, "quince")[0] == "kept"
     return rows(memory.home)
 
 
 def on_disk(home):
-    return [path.name for path, data in files_of(home).items() if SECRET.encode() in data.lower()]
+    return [path.name for path, data in written_in(home).items() if SECRET.encode() in data.lower()]
 
 
 def test_forgetting_sources_leaves_the_rows_of_a_home_that_never_had_them(memory, folder):
+    memory.add([KEPT, {"id": "also", "text": "Medlars."}])
     before = {table: len(held) for table, held in settle(memory).items()}
     report = memory.forget(*fill(memory, folder(NOTES), "default", quick=True))
     after = rows(memory.home)
@@ -96,7 +105,7 @@ def test_one_unknown_name_forgets_nothing(memory):
     for wrong in ([], [""], ["/"], [["kept"]]):
         with pytest.raises(InputError):
             memory.forget(*wrong)
-    assert found(memory, "quince") == ["kept"]
+    assert found(memory, "quince")[0] == "kept"
 
 
 def test_forgetting_takes_the_bytes_while_another_client_has_the_home_open(memory, folder, run):
@@ -119,7 +128,7 @@ def test_no_file_that_held_a_forgotten_row_is_left_in_a_larger_home(memory):
     memory.add(records, quick=True)
     old = set(files_of(memory.home / "documents"))
     memory.forget(*(record["id"] for record in records[::20]))
-    everything = b"".join(files_of(memory.home).values())
+    everything = b"".join(written_in(memory.home).values())
     assert marks[1].encode() in everything
     assert [mark for mark in marks[::20] if mark.encode() in everything] == []
     left = old & set(files_of(memory.home / "documents"))

@@ -21,6 +21,7 @@ from pydantic import BaseModel
 
 from sennit import InputError
 from sennit.langchain import SennitMiddleware, SennitRetriever
+from tests.inspection import written_in
 from tests.interfaces.langchain.test_agents import Model
 from tests.memory.test_storing import stored
 
@@ -212,7 +213,7 @@ def test_a_prompt_is_sent_again_unchanged_until_its_memory_is_forgotten(
     assert "Corolla" not in repr((history, saver and vars(saver)))
 
     memory.forget("car", group="ada")
-    assert not any(b"Corolla" in f.read_bytes() for f in memory.home.rglob("*") if f.is_file())
+    assert not any(b"Corolla" in data for data in written_in(memory.home).values())
     say("Thanks.")
     assert "Corolla" not in json.dumps(bodies[-1])
     assert "thinking" not in json.dumps(bodies[-1])

@@ -18,7 +18,7 @@ from langmem import create_manage_memory_tool, create_search_memory_tool
 
 from sennit import InputError, Sennit
 from sennit.langchain import SennitStore
-from tests.inspection import files_of
+from tests.inspection import written_in
 
 ADA, BOB = ("memories", "ada"), ("memories", "bob")
 FERRET = {"text": "My ferret is called Biscuit and sleeps in a drawer."}
@@ -297,7 +297,7 @@ async def test_langmems_tools_in_a_checkpointed_graph(memory):
 
 def test_what_is_deleted_or_has_expired_leaves_the_disk(memory, minutes_pass):
     def on_disk(word):
-        return any(word in data for data in files_of(memory.home).values())
+        return any(word in data for data in written_in(memory.home).values())
 
     store = SennitStore(memory)
     store.batch([PutOp(ADA, "pet", FERRET), PutOp(BOB, "trip", TRAIN, ttl=100)])

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
-from sennit.core.cache import Cache
+from sqlalchemy import Connection
+
 from sennit.core.types.chunks import Chunk
 from sennit.indexing.entities.naming import symbol_key
 from sennit.nodes.shared.state import Plan
@@ -16,9 +16,6 @@ from sennit.stores.ledger.names import Name, Role
 MIN_FUZZY_CHARS = 5  # A shorter name is one typo from too many others.
 CHARS_PER_TYPO = 6  # Longer names are mistyped more.
 MAX_TYPOS = 3  # With more, it is another name.
-CACHED_NAME_LISTS = 4  # Each holds every name of a repository.
-
-_name_lists: WeakKeyDictionary[Catalog, Cache[list[str]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +53,9 @@ class Lookup:
 
     def respell(self, name: str) -> str | None:
         """The defined name that it is most likely a typo of."""
-        if len(name) < MIN_FUZZY_CHARS or not (known := self._short_names()):
+        if len(name) < MIN_FUZZY_CHARS or not (
+            known := self.catalog.ask(_short_names, self.plan.scope.groups)
+        ):
             return None
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
@@ -65,13 +64,6 @@ class Lookup:
         best = process.extractOne(symbol_key(name), known, scorer=OSA.distance, score_cutoff=typos)
         return best[0] if best else None
 
-    def _short_names(self) -> list[str]:
-        cache = _name_lists.setdefault(self.catalog, Cache(CACHED_NAME_LISTS))
-        groups = self.plan.scope.groups
-        if (known := cache.get((self.plan.revision, groups))) is None:
-            with self.catalog.read() as db:
-                known = sorted(
-                    k for k in names.keys_with_role(db, groups, "symbol") if "." not in k
-                )
-            cache.put((self.plan.revision, groups), known)
-        return known
+
+def _short_names(db: Connection, groups: Sequence[str]) -> list[str]:
+    return sorted(key for key in names.keys_with_role(db, groups, "symbol") if "." not in key)

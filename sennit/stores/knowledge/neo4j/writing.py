@@ -9,7 +9,8 @@ from sennit.models.protocols import Vectors
 from sennit.stores.knowledge.backend import Edge, Episode, predicate_key
 from sennit.stores.knowledge.neo4j.schema import space_name
 from sennit.stores.knowledge.neo4j.server import Run
-from sennit.stores.knowledge.terms import content_terms, edge_terms, walled
+from sennit.stores.knowledge.terms import content_terms, edge_terms
+from sennit.stores.walls import walled
 from sennit.text.terms import terms
 
 Row = dict[str, Any]

@@ -10,15 +10,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sennit.core.cache import Cache
 from sennit.core.errors import StoreError
 from sennit.core.types.filters import Scope, group_key
 from sennit.models.protocols import Vectors
 from sennit.stores.failures import explain
 from sennit.stores.knowledge.backend import Criteria, Edge, Entity, Episode, Found, Mention
-from sennit.stores.knowledge.signs import SignIndex
+from sennit.stores.knowledge.signs import SignIndex, from_bytes
 from sennit.stores.knowledge.sqlite.criteria import (
     AMONG,
     Test,
@@ -27,11 +25,11 @@ from sennit.stores.knowledge.sqlite.criteria import (
     in_scope,
     listed,
     passage_test,
+    space_key,
 )
 from sennit.stores.knowledge.sqlite.writing import replace_episodes
-from sennit.stores.knowledge.terms import sought
-from sennit.stores.ledger.vectors import STORED
 from sennit.stores.sqlite import connect, is_read_only, use_wal
+from sennit.stores.walls import sought
 
 OVERSAMPLING = 8
 """How many times more rows the sign index offers than are wanted."""
@@ -127,18 +125,18 @@ class SqliteBackend:
             if len(rows) * 2 >= limit * OVERSAMPLING or offered >= largest:
                 break
             offered *= OVERSAMPLING
-        stored = np.frombuffer(b"".join(row[2] for row in rows), STORED).reshape(-1, len(vector))
-        cosines = (stored.astype(np.float32) @ vector).tolist()
+        cosines = (from_bytes([row[2] for row in rows], len(vector)) @ vector).tolist()
         found = [Found(row[0], row[1], cosine) for row, cosine in zip(rows, cosines, strict=True)]
         return sorted(found, key=lambda hit: (-hit.score, hit.passage))[:limit]
 
     def vectors(self, passages: Sequence[str], space: str) -> dict[str, Vectors]:
         select = "SELECT p.id, c.vector FROM passages p CROSS JOIN contents c USING (row)"
         test = Test(
-            f"p.id {AMONG} AND c.space = ? AND c.vector NOT NULL", (listed(passages), space)
+            f"p.id {AMONG} AND c.space = ? AND c.vector NOT NULL",
+            (listed(passages), space_key(space)),
         )
         rows = self._rows(select, test)
-        return {i: np.frombuffer(vector, STORED).astype(np.float32) for i, vector in rows}
+        return {i: from_bytes([vector], len(vector))[0] for i, vector in rows}
 
     def edges_in(self, passages: Sequence[str], where: Criteria) -> list[Edge]:
         test = edge_test(where).also(f"e.passage {AMONG}", listed(passages))
@@ -229,7 +227,7 @@ class SqliteBackend:
             new = db.execute(
                 "SELECT row, signs FROM contents "
                 "WHERE wall = ? AND space = ? AND row > ? AND signs NOT NULL ORDER BY row",
-                (wall, space, index.last_row),
+                (wall, space_key(space), index.last_row),
             )
             index = index.extended(new.fetchall())
         self._signs.put((wall, space), index)

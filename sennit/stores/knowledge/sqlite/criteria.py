@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from sennit.core.ids import digest
 from sennit.core.types.filters import Scope, group_key
 from sennit.stores.knowledge.backend import Criteria, Ranges
 
@@ -13,6 +14,10 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 
 def listed(values: Iterable[object]) -> str:
     return json.dumps(list(values))
+
+
+def space_key(model: str) -> str:
+    return digest(model, size=4)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,9 @@ CREATE TABLE contents (
     wall TEXT NOT NULL,
     space TEXT NOT NULL,
     signs BLOB,
+    -- A byte a dimension, which is enough to rank what the signs have found.
     vector BLOB,
+    -- Compressed, and read only to take the row out of the full-text index.
     terms TEXT NOT NULL
 );
 CREATE INDEX contents_signs ON contents (wall, space, row, signs);
@@ -89,7 +91,8 @@ CREATE VIRTUAL TABLE edges_text USING fts5 (
 
 -- Rows are added to these in bulk, which is several times faster than by a trigger.
 CREATE TRIGGER content_removed AFTER DELETE ON contents BEGIN
-    INSERT INTO contents_text (contents_text, rowid, terms) VALUES ('delete', old.row, old.terms);
+    INSERT INTO contents_text (contents_text, rowid, terms)
+    VALUES ('delete', old.row, unpacked(old.terms));
 END;
 CREATE TRIGGER entity_removed AFTER DELETE ON entities BEGIN
     INSERT INTO entities_text (entities_text, rowid, terms) VALUES ('delete', old.row, old.terms);

@@ -4,10 +4,11 @@ import sqlite3
 from collections.abc import Sequence
 
 from sennit.stores.knowledge.backend import Edge, Episode, predicate_key
-from sennit.stores.knowledge.signs import signs
-from sennit.stores.knowledge.sqlite.criteria import AMONG, listed
-from sennit.stores.knowledge.terms import content_terms, edge_terms, walled
-from sennit.stores.ledger.vectors import STORED
+from sennit.stores.knowledge.signs import in_bytes, signs
+from sennit.stores.knowledge.sqlite.criteria import AMONG, listed, space_key
+from sennit.stores.knowledge.terms import content_terms, edge_terms
+from sennit.stores.sqlite import packed
+from sennit.stores.walls import walled
 from sennit.text.terms import terms
 
 _SEARCHED = ("contents", "entities", "edges")
@@ -25,7 +26,8 @@ def replace_episodes(
         _add_relations(db, wall, episode)
     for table, mark in marks.items():
         db.execute(
-            f"INSERT INTO {table}_text (rowid, terms) SELECT row, terms FROM {table} WHERE row > ?",
+            f"INSERT INTO {table}_text (rowid, terms) "
+            f"SELECT row, unpacked(terms) FROM {table} WHERE row > ?",
             mark,
         )
 
@@ -53,13 +55,11 @@ def _add_passages(db: sqlite3.Connection, wall: str, episode: Episode) -> None:
             (passage.id, wall, episode.source, episode.created_at, passage.facets, *times),
         ).lastrowid
         vector = passage.vector
-        stored = (
-            (None, None) if vector is None else (signs(vector), vector.astype(STORED).tobytes())
-        )
+        stored = (None, None) if vector is None else (signs(vector), in_bytes(vector))
         searched = walled(wall, content_terms(passage.terms.split()))
         db.execute(
             "INSERT INTO contents VALUES (?, ?, ?, ?, ?, ?)",
-            (row, wall, passage.space, *stored, searched),
+            (row, wall, space_key(passage.space), *stored, packed(searched)),
         )
 
 

@@ -6,8 +6,18 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import Connection, Engine, NullPool, QueuePool, create_engine, make_url, select
+from sqlalchemy import (
+    Connection,
+    Engine,
+    NullPool,
+    QueuePool,
+    bindparam,
+    create_engine,
+    make_url,
+    select,
+)
 from sqlalchemy import update as update_rows
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -33,6 +43,12 @@ _POSTGRES_TIMEOUTS = {
     "keepalives_interval": 5,
     "keepalives_count": 3,
 }
+_COUNTERS = select(counters)
+_ADVANCE = (
+    update_rows(counters)
+    .where(counters.c.name == bindparam("counter"))
+    .values(value=counters.c.value + 1)
+)
 
 
 class Ledger:
@@ -58,7 +74,7 @@ class Ledger:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._explained(), self._engine.connect() as db:
+        with self.explained(), self._engine.connect() as db:
             yield db
 
     @contextmanager
@@ -72,29 +88,33 @@ class Ledger:
             yield db
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction. It raises the revision, which tells every process's caches."""
-        with self.transaction() as db:
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        """One transaction. It raises the revision, which tells every process's caches.
+
+        What is not `durable` outlasts a crash, but perhaps not a power cut. That is enough for the
+        work of a queue, which is then done again.
+        """
+        with self.transaction(durable=durable) as db:
             advance(db, "revision")
-            if self._epoch is not None and _counter(db, "writer") != self._epoch:
+            if self._epoch is not None and read_counters(db)["writer"] != self._epoch:
                 raise StoreError(
                     f"{self._name} dropped this writer's lock, and another took it: retry"
                 )
             yield db
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, *, durable: bool = True) -> Iterator[Connection]:
         """For a write that changes no search's result, and so leaves the caches alone."""
         with self.read() as db, self._sole_writer(), db.begin():
             if self._file:
-                db.exec_driver_sql("BEGIN IMMEDIATE")
+                driver: Any = db.connection.driver_connection
+                driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                driver.execute("BEGIN IMMEDIATE")
             yield db
 
     def counters(self) -> dict[str, int]:
         with self.read() as db:
-            found = {row.name: row.value for row in db.execute(select(counters))}
-        check_format(found["format"])  # A newer version may have migrated it since it was opened.
-        return found
+            return read_counters(db)
 
     @contextmanager
     def writer_lock(self, waiting: Callable[[], None] = lambda: None) -> Iterator["Ledger"]:
@@ -107,7 +127,7 @@ class Ledger:
             while not self._turn.acquire(timeout=_SLICE_SECONDS):
                 waiting()
             held.callback(self._turn.release)
-            with self._explained(OSError):
+            with self.explained(OSError):
                 if self._file:
                     gate, lock = (self._file.with_name(n) for n in ("queue.lock", "writer.lock"))
                     held.enter_context(in_turn(FileLatch(gate), FileLatch(lock), waiting))
@@ -120,7 +140,7 @@ class Ledger:
 
     def verify(self) -> None:
         if self._file:
-            with self._explained():
+            with self.explained():
                 sqlite.verify(self._file)
 
     def scrub(self) -> None:
@@ -163,11 +183,11 @@ class Ledger:
             # This waits for the commit that an earlier writer may have under way.
             db.execute(select(counters).where(counters.c.name == "revision").with_for_update())
             advance(db, "writer")
-            fenced._epoch = _counter(db, "writer")
+            fenced._epoch = read_counters(db)["writer"]
         return fenced
 
     @contextmanager
-    def _explained(self, *also: type[Exception]) -> Iterator[None]:
+    def explained(self, *also: type[Exception]) -> Iterator[None]:
         others: tuple[type[Exception], ...] = (sqlite3.Error, PoolTimeoutError, *also)
         try:
             yield
@@ -180,19 +200,18 @@ class Ledger:
 
 
 def advance(db: Connection, counter: str) -> None:
-    this = counters.c.name == counter
-    db.execute(update_rows(counters).where(this).values(value=counters.c.value + 1))
+    db.execute(_ADVANCE, {"counter": counter})
 
 
-def _counter(db: Connection, name: str) -> int:
-    return int(db.execute(select(counters.c.value).where(counters.c.name == name)).scalar_one())
+def read_counters(db: Connection) -> dict[str, int]:
+    found = {row[0]: row[1] for row in db.execute(_COUNTERS).all()}
+    check_format(found["format"])  # A newer version may have migrated it since it was opened.
+    return found
 
 
 def _sqlite(path: Path) -> Engine:
     def connect() -> sqlite3.Connection:
         connection = sqlite.connect(path)
-        # An acknowledged write must outlast a power cut, not only a crash.
-        connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA cache_size = -8000")
         return connection
 

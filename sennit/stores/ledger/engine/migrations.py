@@ -13,28 +13,15 @@ from sennit.stores.ledger.schema import commits, counters, metadata, spaces
 
 def _to_format_2(db: Connection) -> None:
     metadata.create_all(db)
-    _revisit_sources(db)
+    _note_dates(db)
     _note_commits(db)
-    _chunk_again(db)
 
 
-def _revisit_sources(db: Connection) -> None:
-    """Format 1 kept no dates, linked to pages by title, and made edges of guessed names."""
+def _note_dates(db: Connection) -> None:
     for group in sources.count_by_group(db):
         for batch in batches(sources.in_group(db, group), 500):
             bodies = sources.get(db, group, (entry.id for entry in batch))
             dates.put(db, ((bodies[e.id], e.created, e.origin == sources.ADDED) for e in batch))
-            queue.add(db, queue.NAME, group, bodies)
-
-
-def _chunk_again(db: Connection) -> None:
-    """Format 1's chunks have no statements, language or simplified terms, and only 64 labels of a
-    kind. Their vectors stay."""
-    groups = list(sources.count_by_group(db))
-    db.execute(delete(schema.terms))
-    queue.add_everything(db, queue.COUNT, schema.chunks.c.id, groups)
-    queue.add_everything(db, queue.CHUNK, schema.sources.c.family, groups)
-    queue.request(db, queue.UPGRADE)
 
 
 def _note_commits(db: Connection) -> None:
@@ -44,7 +31,20 @@ def _note_commits(db: Connection) -> None:
             db.execute(insert(commits).values(model=model, commit=commit))
 
 
-MIGRATIONS: list[Callable[[Connection], None]] = [_to_format_2]
+def _to_format_3(db: Connection) -> None:
+    """Chunks, LanceDB and the graph have new forms, so they are made again. Vectors stay."""
+    schema.chunks.drop(db)
+    metadata.create_all(db)
+    db.exec_driver_sql("DROP INDEX sources_by_family")
+    for index in schema.sources.indexes:
+        index.create(db, checkfirst=True)
+    db.execute(delete(schema.terms))
+    queue.cancel(db, queue.COUNT)
+    queue.remake_everything(db, list(sources.count_by_group(db)))
+    queue.request(db, queue.UPGRADE)
+
+
+MIGRATIONS: list[Callable[[Connection], None]] = [_to_format_2, _to_format_3]
 """The first takes format 1 to 2, the second 2 to 3. Released ones never change."""
 
 

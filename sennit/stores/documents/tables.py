@@ -1,10 +1,8 @@
-"""The document store: LanceDB, with one table for BM25F and two for each model's vectors.
-
-It holds terms, vectors and what filters need. The text itself stays in the ledger.
-"""
+"""LanceDB, with one table for BM25F and two for each model's vectors. Each row also has what
+filters need."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import reduce
@@ -21,89 +19,87 @@ from sennit.core.ids import digest
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.filters import FOREVER, Lifetime, Scope, group_key
 from sennit.models.protocols import Vectors
-from sennit.stores import table_care
+from sennit.stores.documents import care
+from sennit.stores.documents.care import TEXT_FIELDS
+from sennit.stores.documents.names import KEYWORDS, OURS, statement_table, vector_table
 from sennit.stores.failures import explain
 from sennit.stores.ledger.engine.statements import batches
-from sennit.stores.locations import lance_options
-from sennit.stores.table_care import TEXT_FIELDS
+from sennit.stores.walls import sought, walled
 
-KEYWORDS = "keywords"
 PROBES = 32
+RETRIES = 2
 EVERY_PARTITION = 100_000
 INDEX_CACHE_BYTES = 128 * 2**20
 METADATA_CACHE_BYTES = 8 * 2**20
 """Each write adds entries for its version, which take over twice the memory that is counted."""
 
+
+def _packed(name: str) -> pa.Field:
+    return pa.field(name, pa.string(), metadata={"lance-encoding:compression": "zstd"})
+
+
 _FILTERED = pa.schema(
-    [(name, pa.string()) for name in ("id", "owner", "wall", "facets")]
+    [*((name, pa.string()) for name in ("id", "owner", "wall")), _packed("facets")]
     + [(name, pa.float64()) for name in Lifetime.__slots__]
 )
-_OURS = re.compile(rf"{KEYWORDS}|(?:vectors|statements)_[0-9a-f]{{12}}")
-"""The location may hold other programs' tables too."""
+_DELETED = re.compile(r"not found|no such file|NoSuchKey|no longer exists", re.IGNORECASE)
 _NO_TABLE = re.compile(r"Table '\w+' (was not found|exists but could not be loaded)")
 
 
-def vector_table(model: str) -> str:
-    return f"vectors_{digest(model, size=6)}"
-
-
-def statement_table(model: str) -> str:
-    """A row for each statement, under the id of its chunk."""
-    return f"statements_{digest(model, size=6)}"
-
-
-class DocumentStore:
-    def __init__(self, uri: str, storage_options: Mapping[str, str] | None = None) -> None:
-        self.remote = "://" in uri
+class Tables:
+    def __init__(self, uri: str, storage_options: Mapping[str, str]) -> None:
+        self._remote = "://" in uri
         """A server that is starting or stopping may deny having a table that it has."""
         self._uri = uri
-        self._storage_options = lance_options(uri, storage_options or {})
+        self._storage_options = dict(storage_options)
         self._connection: Any = None
         self._tables: dict[str, Any] = {}
+        self._pinned: dict[str, tuple[int, Any]] = {}
+        """By table, the version that was last searched."""
         self._changed: dict[str, int] = {}
         """The version that each table had before the writes that `compact` has yet to see."""
-        self._has_several_groups = False
+        self._mixed: set[str] = set()
+        """The tables in which one group's search has met another's rows."""
 
-    @table_care.on_a_live_version
-    async def match(self, terms: Sequence[str], scope: Scope, limit: int) -> list[Candidate]:
-        """BM25F over the text and its context."""
-        query = CombinedFieldsQuery(" ".join(terms), list(TEXT_FIELDS))
-        with self._explained():
-            search = (await self._table(KEYWORDS)).query().nearest_to_text(query)
-            rows = await self._best(search, "_score", scope, limit)
+    async def match(
+        self, at: Mapping[str, int], terms: Sequence[str], scope: Scope, limit: int
+    ) -> list[Candidate]:
+        query = CombinedFieldsQuery(" ".join(sought(scope.groups, terms)), list(TEXT_FIELDS))
+
+        async def search(table: Any) -> pa.Table:
+            asked = table.query().nearest_to_text(query)
+            return await self._best(KEYWORDS, asked, "_score", scope, limit)
+
+        rows = await self._read(at, KEYWORDS, search)
         return list(map(Candidate, rows["id"].to_pylist(), rows["_score"].to_pylist()))
 
-    @table_care.on_a_live_version
     async def nearest(
-        self, model: str, vector: Vectors, scope: Scope, limit: int, *, statements: bool = False
+        self, at: Mapping[str, int], name: str, vector: Vectors, scope: Scope, limit: int
     ) -> list[Candidate]:
-        """Scores are cosines. With `statements`, a chunk comes once for each that is near."""
-        with self._explained():
-            name = (statement_table if statements else vector_table)(model)
-            if statements and name not in self._tables and name not in await self.tables():
-                return []  # None has been embedded yet.
-            table = await self._table(name)
-
-            async def probe(partitions: int) -> Any:
-                search = table.query().nearest_to(vector).distance_type("dot").nprobes(partitions)
-                return await self._best(search, "_distance", scope, limit)
+        async def search(table: Any) -> pa.Table:
+            async def probe(partitions: int) -> pa.Table:
+                asked = table.query().nearest_to(vector).distance_type("dot").nprobes(partitions)
+                return await self._best(name, asked, "_distance", scope, limit)
 
             # A narrow scope may lie outside the nearest partitions.
-            if len(rows := await probe(PROBES)) < limit:
-                rows = await probe(EVERY_PARTITION)
+            return (
+                rows if len(rows := await probe(PROBES)) == limit else await probe(EVERY_PARTITION)
+            )
+
+        rows = await self._read(at, name, search)
         cosines = 1 - rows["_distance"].to_numpy()
         return list(map(Candidate, rows["id"].to_pylist(), cosines.tolist()))
 
-    @table_care.on_a_live_version
-    async def during(self, scope: Scope, limit: int) -> list[Candidate]:
-        """Whatever is in scope, latest first."""
-        with self._explained():
-            query = (await self._table(KEYWORDS)).query().where(_where(scope))
-            rows = await query.select(["id", "first"]).to_arrow()
-        latest = rows.sort_by([("first", "descending"), ("id", "ascending")]).slice(0, limit)
-        return [Candidate(chunk, 1.0) for chunk in latest["id"].to_pylist()]
+    async def latest(self, at: Mapping[str, int], scope: Scope, limit: int) -> list[Candidate]:
+        """Scores are times."""
 
-    @table_care.on_a_live_version
+        async def search(table: Any) -> pa.Table:
+            return await table.query().where(_where(scope)).select(["id", "first"]).to_arrow()
+
+        rows = await self._read(at, KEYWORDS, search)
+        rows = rows.sort_by([("first", "descending"), ("id", "ascending")]).slice(0, limit)
+        return list(map(Candidate, rows["id"].to_pylist(), rows["first"].to_pylist()))
+
     async def holding(self, group: str, phrases: Sequence[Sequence[str]]) -> set[str]:
         """The ids of the chunks whose text has every term of any of the phrases."""
         found: set[str] = set()
@@ -111,7 +107,9 @@ class DocumentStore:
             table = await self._table(KEYWORDS)
             for part in batches(phrases, 100):
                 each = [
-                    MatchQuery(" ".join(terms), "terms", operator=FullTextOperator.AND)
+                    MatchQuery(
+                        walled(group_key(group), terms), "terms", operator=FullTextOperator.AND
+                    )
                     for terms in part
                 ]
                 query = table.query().nearest_to_text(
@@ -122,12 +120,16 @@ class DocumentStore:
                 found.update(rows["id"].to_pylist())
         return found
 
+    async def versions(self) -> dict[str, int]:
+        names = await self.names()
+        with self._explained():
+            return {name: await (await self._table(name)).version() for name in names}
+
     async def put_keywords(self, chunks: Sequence[Chunk]) -> None:
         rows = _filtered(chunks)
         for name in TEXT_FIELDS:
-            rows = rows.append_column(
-                name, pa.array([getattr(c, name) for c in chunks], pa.string())
-            )
+            terms = [walled(group_key(c.group), getattr(c, name).split()) for c in chunks]
+            rows = rows.append_column(_packed(name), pa.array(terms, pa.string()))
         await self._upsert(KEYWORDS, rows)
 
     async def put_vectors(self, model: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
@@ -141,26 +143,30 @@ class DocumentStore:
         """Delete the rows of these sources, given by group, except the chunks to keep."""
         owned = col("owner").isin([digest(g, name) for g, ids in sources.items() for name in ids])
         with self._explained():
-            for name in await self.tables():
+            for name in await self.names():
                 table = await self._table(name)
                 rows = await table.query().where(owned).select(["id"]).to_arrow()
                 for part in batches(set(rows["id"].to_pylist()) - keep):
                     await (await self._changing(name)).delete(col("id").isin(part))
+
+    @property
+    def is_tidy(self) -> bool:
+        return not self._changed
 
     async def compact(self) -> None:
         """Tidy the tables that were written to since the last call."""
         with self._explained():
             while self._changed:
                 name, version = self._changed.popitem()
-                await table_care.compact(await self._table(name), version)
+                await care.compact(await self._table(name), version)
 
     async def scrub(self, *, wholly: bool) -> None:
         """Leave no deleted row in any file. `wholly` rewrites even the files that had none."""
         with self._explained():
-            for name in await self.tables():
+            for name in await self.names():
                 table = await self._table(name)
                 if await table.count_rows():
-                    await table_care.scrub(table, wholly=wholly)
+                    await care.scrub(table, wholly=wholly)
                 else:
                     await self.drop(name)
 
@@ -176,12 +182,12 @@ class DocumentStore:
             rows = await table.query().to_batches()
             return [chunk async for batch in rows for chunk in batch["id"].to_pylist()]
 
-    async def tables(self) -> list[str]:
+    async def names(self) -> list[str]:
         """Those that can be opened. A kill may leave a folder that never became a table."""
         found = []
         with self._explained():
             listed = await self._listed()
-            if self.remote and (lost := self._tables.keys() - listed):
+            if self._remote and (lost := self._tables.keys() - listed):
                 raise OSError(f"the table {min(lost)} is unavailable")
             for name in {*self._tables, *self._changed} - {*listed}:
                 self._tables.pop(name, None)
@@ -205,30 +211,51 @@ class DocumentStore:
         self.reset()
 
     def reset(self) -> None:
-        """Forget what is cached, which a rebuild in any process makes wrong."""
-        self._connection, self._tables, self._has_several_groups = None, {}, False
+        self._connection, self._tables, self._pinned, self._mixed = None, {}, {}, set()
 
-    async def _best(self, search: Any, score: str, scope: Scope, limit: int) -> pa.Table:
+    async def _read(
+        self, at: Mapping[str, int], name: str, search: Callable[[Any], Awaitable[pa.Table]]
+    ) -> pa.Table:
+        """Erasing deletes old versions at once. A read that loses its own takes the latest."""
+        with self._explained():
+            for version in (at.get(name), *[None] * RETRIES):
+                try:
+                    return await search(await self._version(name, version))
+                except (OSError, RuntimeError, ValueError) as error:
+                    if not _DELETED.search(str(lost := error)):
+                        raise
+            raise lost
+
+    async def _version(self, name: str, version: int | None) -> Any:
+        if version is None:
+            return await self._table(name)
+        if (pinned := self._pinned.get(name)) is None or pinned[0] != version:
+            table = await (await self._connect()).open_table(name, version=version)
+            pinned = self._pinned[name] = (version, table)
+        return pinned[1]
+
+    async def _best(self, name: str, search: Any, score: str, scope: Scope, limit: int) -> pa.Table:
         """A filter doubles a search's time, even one that every row passes. So where it is likely
         to leave nothing out, the search runs without it first."""
         search, moment = search.limit(limit), scope.valid_at
-        if scope == Scope(scope.groups, valid_at=moment) and not self._has_several_groups:
-            rows = await search.select(["id", "wall", "starts", "ends", score]).to_arrow()
-            lives = zip(rows["starts"].to_pylist(), rows["ends"].to_pylist(), strict=True)
+        if scope == Scope(scope.groups, valid_at=moment) and name not in self._mixed:
+            times = [] if moment is None else ["starts", "ends"]
+            rows = await search.select(["id", "wall", *times, score]).to_arrow()
+            lives = zip(*(rows[time].to_pylist() for time in times), strict=True)
             if set(rows["wall"].to_pylist()) - set(map(group_key, scope.groups)):
-                self._has_several_groups = True
-            elif moment is None or all(starts <= moment < ends for starts, ends in lives):
+                self._mixed.add(name)
+            elif all(starts <= moment < ends for starts, ends in lives):
                 return rows
         return await search.where(_where(scope)).select(["id", score]).to_arrow()
 
     async def _listed(self) -> list[str]:
         listing = await (await self._connect()).list_tables()
-        return [name for name in listing.tables if _OURS.fullmatch(name)]
+        return [name for name in listing.tables if OURS.fullmatch(name)]
 
     async def _upsert(self, name: str, rows: pa.Table, *, one_each: bool = True) -> None:
         with self._explained():
-            if name not in self._tables and name not in await self.tables():
-                if not self.remote:
+            if name not in self._tables and name not in await self.names():
+                if not self._remote:
                     await self.drop(name)
                 await (await self._connect()).create_table(name, rows)
                 await self._changing(name)
@@ -247,7 +274,7 @@ class DocumentStore:
     async def _changing(self, name: str) -> Any:
         table = await self._table(name)
         if name not in self._changed:
-            await table_care.add_indices(table)
+            await care.add_indices(table)
             self._changed[name] = await table.version()
         return table
 

@@ -1,40 +1,26 @@
 """Keeping a LanceDB table quick to search, at a cost that follows what was written to it."""
 
-import functools
-import re
-from collections.abc import Callable, Coroutine
 from datetime import UTC, datetime, timedelta
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
-from lancedb.expr import col
 from lancedb.index import FTS, Bitmap, BTree, IvfSq
-
-from sennit.core.errors import StoreError
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 TEXT_FIELDS = ("terms", "context_terms")
 VECTOR_INDEX_FROM = 4000
 """Below this many rows an exact scan takes a few milliseconds."""
 ROWS_PER_PARTITION = 1000
 MAX_LOOSE_ROWS = 200
-MAX_LOOSE_FRAGMENTS = 8
-"""Searches scan the rows that no index covers yet, and open each of their fragments."""
+"""Searches scan the rows that no index covers yet."""
 ROWS_PER_FRAGMENT = 50_000
 """A full fragment is not written again when later ones are merged."""
 VERSIONS_PER_CLEANUP = 250
 KEEP_OLD_VERSIONS = timedelta(minutes=1)
 """After it was replaced: long enough for any search that is still reading one."""
-MAX_READS = 3
 
 _COMPACTION = {"target_rows_per_fragment": ROWS_PER_FRAGMENT}
 _COMPACTING = timedelta(seconds=15)
 _AT_ONCE = timedelta(milliseconds=1)
 """Zero would print a warning."""
-_DELETED_FILE = re.compile(r"not found|no such file|NoSuchKey", re.IGNORECASE)
-_FRAGMENT_SHIFT = 32
-"""The high half of a row's address is its fragment."""
 # The terms arrive analysed; see `text.terms`.
 _AS_GIVEN: dict[str, Any] = {
     "base_tokenizer": "whitespace",
@@ -44,24 +30,6 @@ _AS_GIVEN: dict[str, Any] = {
     "ascii_folding": False,
     "max_token_length": None,
 }
-
-
-def on_a_live_version(
-    read: Callable[P, Coroutine[Any, Any, T]],
-) -> Callable[P, Coroutine[Any, Any, T]]:
-    """Erasing deletes old versions at once, so a read that loses its files starts again."""
-
-    @functools.wraps(read)
-    async def patient(*args: P.args, **kwargs: P.kwargs) -> T:
-        for _ in range(MAX_READS - 1):
-            try:
-                return await read(*args, **kwargs)
-            except StoreError as error:
-                if not _DELETED_FILE.search(str(error.__cause__)):
-                    raise
-        return await read(*args, **kwargs)
-
-    return patient
 
 
 async def add_indices(table: Any, *, afresh: bool = False) -> None:
@@ -79,11 +47,9 @@ async def compact(table: Any, since_version: int) -> None:
     loose = stats.num_unindexed_rows if stats else rows
     due = since_version // VERSIONS_PER_CLEANUP < await table.version() // VERSIONS_PER_CLEANUP
     if loose > MAX_LOOSE_ROWS or due:
-        await table.optimize(
-            cleanup_older_than=await _unread_age(table), compaction_options=_COMPACTION
-        )
-    elif loose > MAX_LOOSE_FRAGMENTS:
-        await _gather(table, rows - loose, loose)
+        # Where most rows are new, the old versions would hold the table a second time.
+        age = _AT_ONCE if 2 * loose > rows else await _unread_age(table)
+        await table.optimize(cleanup_older_than=age, compaction_options=_COMPACTION)
     if rows >= VECTOR_INDEX_FROM:
         await _fit_vector_index(table, rows)
 
@@ -108,16 +74,6 @@ async def _unread_age(table: Any) -> timedelta:
     ages = [now - version["timestamp"].astimezone(UTC) for version in await table.list_versions()]
     current_then = min((age for age in ages if age > KEEP_OLD_VERSIONS), default=KEEP_OLD_VERSIONS)
     return current_then + _COMPACTING
-
-
-async def _gather(table: Any, first: int, count: int) -> None:
-    """Put the loose rows, which come last, in one fragment. `optimize` would also rewrite every
-    index, which takes the longer the larger the table is."""
-    query = table.query().select(["id"]).with_row_id().offset(max(first, 0)).limit(count)
-    rows = await query.to_arrow()
-    fragments = {address >> _FRAGMENT_SHIFT for address in rows["_rowid"].to_pylist()}
-    if len(fragments) > MAX_LOOSE_FRAGMENTS:
-        await table.update(updates_sql={"id": "id"}, where=col("id").isin(rows["id"].to_pylist()))
 
 
 async def _fit_vector_index(table: Any, rows: int, *, afresh: bool = False) -> None:
