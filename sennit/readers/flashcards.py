@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from itertools import islice
 from typing import Any
 
 from sennit.core.ids import digest
-from sennit.core.types.cards import Mark, SourceCard
+from sennit.core.types.cards import Mark, Sibling, SourceCard
 from sennit.readers.shared.links import as_shown
 from sennit.readers.shared.names import LONGEST_HEADING
 
@@ -20,8 +21,11 @@ _MAX_INTERVAL = 36_525
 _SCHEDULE = re.compile(r"[!:]([\d-]{10}),(\d{1,5})(?:\.\d+)?,\d")
 _SEPARATORS = frozenset({"?", "??"})
 _INLINE_CODE = re.compile(r"`[^`\n]*`")
-_CLOZE = re.compile(r"==[^=\n]+==")
-_OTHER_CLOZE = re.compile(r"\*\*[^*\n]+\*\*|\{\{[^{}\n]+\}\}")
+_MAX_SIBLINGS = 50
+_GAP = "…"
+_OPTIONS = r"(?:\^\[(?P<hint>[^\[\]\n]+)\])?(?:\[\^(?P<order>\d{1,4}|[ash]+)\])?"
+_CLOZE = re.compile(rf"(?P<answer>==[^=\n]+==){_OPTIONS}")
+_OTHER_CLOZE = re.compile(rf"(?P<answer>\*\*[^*\n]+\*\*|\{{\{{[^{{}}\n]+\}}\}}){_OPTIONS}")
 """These are clozes only by a setting, which a schedule after them gives away."""
 _NOT_ASKED = re.compile(rf"^\s*(?:[-*+>]|\d+[.)]) |#{DECK_TAG}\S*")
 _BREAK = re.compile(r"\s*$|#{1,6} ")
@@ -33,7 +37,7 @@ class Flashcard:
     start: int
     end: int
     """Lines, as a slice takes them."""
-    mark: Mark | None
+    marks: tuple[Mark, ...]
 
 
 def is_deck(tags: Sequence[str], text: str) -> bool:
@@ -44,22 +48,24 @@ def is_deck(tags: Sequence[str], text: str) -> bool:
 
 def find_flashcards(written: list[str], prose: list[str], zone: tzinfo) -> list[Flashcard]:
     """`prose` is the `written` lines without their comments and code blocks."""
-    found: dict[str, Flashcard] = {}
+    found, taken = [], set()
     for start, end in _paragraphs(written, prose):
-        for first, last, asked in _cards(written, prose, start, end):
-            if not (question := " ".join(as_shown(_NOT_ASKED.sub("", asked)).split())):
-                continue
-            name = digest(question, size=6)
-            name = digest(question, prose[first:last], first, size=6) if name in found else name
-            card = SourceCard(name, question[:LONGEST_HEADING], flash=True)
+        for first, last, questions in _cards(written, prose, start, end):
             comments = "".join(line.partition(SCHEDULE_OPENING)[2] for line in written[first:last])
-            marks = (
-                _mark(name, due, days, zone) for due, days in _SCHEDULE.findall(f":{comments}")
-            )
-            # A reversed card, or one with several clozes, is due when its first side is.
-            mark = min(filter(None, marks), key=lambda mark: str(mark.due), default=None)
-            found[name] = Flashcard(card, first, last, mark)
-    return list(found.values())
+            schedules, sides, marks = _SCHEDULE.findall(f":{comments}"), [], []
+            for place, asked in enumerate(questions):
+                if not (question := " ".join(as_shown(_NOT_ASKED.sub("", asked)).split())):
+                    continue
+                if (name := digest(question, size=6)) in taken:
+                    name = digest(question, prose[first:last], first, place, size=6)
+                taken.add(name)
+                sides.append(Sibling(name, _shortened(question)))
+                # The plug-in writes one schedule for each side or gap, in their order.
+                marks += [_mark(name, *each, zone) for each in schedules[place : place + 1]]
+            if sides:
+                card = SourceCard(sides[0].id, sides[0].name, flash=True, siblings=tuple(sides[1:]))
+                found.append(Flashcard(card, first, last, tuple(filter(None, marks))))
+    return found
 
 
 def note_schedule(properties: Mapping[str, Any], zone: tzinfo) -> Mark | None:
@@ -82,11 +88,12 @@ def _paragraphs(written: list[str], prose: list[str]) -> Iterator[tuple[int, int
 
 def _cards(
     written: list[str], prose: list[str], start: int, end: int
-) -> Iterator[tuple[int, int, str]]:
-    """Each one's lines and question."""
+) -> Iterator[tuple[int, int, list[str]]]:
+    """Each one's lines, and a question for each of its sides or gaps."""
     lines = prose[start:end]
     if cut := next((n for n, line in enumerate(lines) if line.strip() in _SEPARATORS), 0):
-        yield start, end, "\n".join(lines[:cut])
+        sides = ["\n".join(lines[:cut]), "\n".join(lines[cut + 1 :])]
+        yield start, end, sides if lines[cut].strip() == "??" else sides[:1]
         return
     masked = [_INLINE_CODE.sub(lambda code: " " * len(code[0]), line) for line in lines]
     inline = [(n, line.index("::")) for n, line in enumerate(masked, start) if "::" in line]
@@ -94,13 +101,38 @@ def _cards(
         has_schedule = number + 1 < end and written[number + 1].lstrip().startswith(
             SCHEDULE_OPENING
         )
-        yield number, number + 1 + has_schedule, prose[number][:column]
+        front, back = prose[number][:column], prose[number][column + 2 :]
+        yield number, number + 1 + has_schedule, [front, back[1:]] if back[:1] == ":" else [front]
     if lines and not inline:
         scheduled = SCHEDULE_OPENING in written[end - 1]
         for cloze in (_CLOZE, _OTHER_CLOZE) if scheduled else (_CLOZE,):
-            if any(map(cloze.search, masked)):
-                yield start, end, cloze.sub("…", "\n".join(lines))
+            if gaps := list(islice(cloze.finditer("\n".join(masked)), _MAX_SIBLINGS)):
+                yield start, end, [_asking("\n".join(lines), gaps, each) for each in _plans(gaps)]
                 return
+
+
+def _plans(gaps: Sequence[re.Match[str]]) -> list[list[str]]:
+    """For each card of a cloze, what it does with each gap: `a`sk, `s`how or `h`ide."""
+    orders = [gap["order"] or "" for gap in gaps]
+    if count := max((len(order) for order in orders if order.isalpha()), default=0):
+        spelt = [(order * order.isalpha()).ljust(count, "s") for order in orders]
+        return [[order[n] for order in spelt] for n in range(min(count, _MAX_SIBLINGS))]
+    numbers = [int(order or 0) for order in orders] if any(orders) else range(1, len(gaps) + 1)
+    return [["a" if own == n else "s" for own in numbers] for n in sorted(set(numbers) - {0})]
+
+
+def _asking(text: str, gaps: Sequence[re.Match[str]], plan: Sequence[str]) -> str:
+    for gap, action in reversed(list(zip(gaps, plan, strict=True))):
+        hint = f"{_GAP} ({text[slice(*gap.span('hint'))]})" if gap["hint"] else _GAP
+        answer = text[gap.start() + 2 : gap.end("answer") - 2]
+        text = text[: gap.start()] + {"a": hint, "h": "_", "s": answer}[action] + text[gap.end() :]
+    return text
+
+
+def _shortened(question: str) -> str:
+    """A long cloze keeps the words around its gap."""
+    start = min(question.find(_GAP) - LONGEST_HEADING // 2, len(question) - LONGEST_HEADING)
+    return question[max(start, 0) :][:LONGEST_HEADING]
 
 
 def _mark(card: str | None, due: str, interval: str, zone: tzinfo) -> Mark | None:

@@ -16,7 +16,7 @@ from sennit.readers.shared.secrets import SecretError, refuse_keys
 from sennit.readers.shared.unread import known_as, real_format
 from sennit.readers.text import read_text
 
-REVISION = 2
+REVISION = 3
 """Raise it when a reader is corrected: every file is then read again at the next `index`."""
 # Extension to module. Each has a `read_<module>`, and is imported with its library on first use.
 TEXT_FORMATS = {

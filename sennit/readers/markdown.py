@@ -94,7 +94,7 @@ def _with_flashcards(source: Source, body: str, options: ReadOptions) -> Source:
         source,
         blocks=(*properties, *sorted(blocks, key=_first_line)),
         cards=tuple(flashcard.card for flashcard in found),
-        marks=(*source.marks, *(flashcard.mark for flashcard in found if flashcard.mark)),
+        marks=(*source.marks, *(mark for flashcard in found for mark in flashcard.marks)),
     )
 
 

@@ -1,6 +1,6 @@
 """The parts of a file that are found and reviewed by themselves: canvas cards and flash cards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 COLORS = {"1": "red", "2": "orange", "3": "yellow", "4": "green", "5": "cyan", "6": "purple"}
@@ -25,6 +25,12 @@ class CardEdge:
 
 
 @dataclass(frozen=True, slots=True)
+class Sibling:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
 class SourceCard:
     id: str
     """`SOURCE#ID` names the card to `review` and `record`."""
@@ -36,6 +42,15 @@ class SourceCard:
     edges: tuple[CardEdge, ...] = ()
     flash: bool = False
     """Its text gives away the answer to its name."""
+    siblings: tuple[Sibling, ...] = ()
+    """The other cards that the same text makes: its reverse, or a cloze's other gaps."""
+
+    def with_siblings(self) -> list["SourceCard"]:
+        every = (Sibling(self.id, self.name), *self.siblings)
+        return [
+            replace(self, id=own.id, name=own.name, siblings=every[:n] + every[n + 1 :])
+            for n, own in enumerate(every)
+        ]
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,9 +42,8 @@ def attached(db: Connection, history: History, given: Sequence[Event]) -> list[E
     passages = chunks.get(db, (split_hit_id(name)[0] for name in others))
     hits = {i: chunk for i, chunk in passages.items() if chunk.group == group}
     holders = {name.rpartition("#")[0] for name in others} - {""}
-    for chunk in reversed(chunks.of_sources(db, group, holders)):
-        if chunk.card:
-            hits[f"{chunk.source}#{chunk.card.id}"] = chunk
+    for subject, held in _by_card(chunks.of_sources(db, group, holders)).items():
+        hits[history.name(subject)] = held[0]
     called = [*others, *(event.concept for event in given if event.concept)]
     pages = pages_of(db, group, {concept_key(name): name for name in called})
 
@@ -94,11 +93,10 @@ def passages_of(
         if len(found) < MAX_MENTIONS and mention.source not in found:
             found.append(mention.source)
     holders |= {subject: [subject.key] for subject in subjects if subject.is_source}
-    by_source, by_card = defaultdict(list), defaultdict(list)
-    for chunk in chunks.of_sources(db, history.group, set().union(*holders.values())):
+    loaded = chunks.of_sources(db, history.group, set().union(*holders.values()))
+    by_source, by_card = defaultdict(list), _by_card(loaded)
+    for chunk in loaded:
         by_source[chunk.source].append(chunk)
-        if chunk.card:
-            by_card[Subject(chunk.source, card=chunk.card.id)].append(chunk)
     return {
         subject: by_card[subject]
         if subject.card
@@ -117,6 +115,15 @@ def title_of(history: History, subject: Subject, passages: Sequence[Chunk]) -> s
     first = passages[0] if passages and subject.is_source else None
     own = first and (first.card.name if subject.card and first.card else first.title)
     return own or history.name(subject)
+
+
+def _by_card(loaded: Sequence[Chunk]) -> defaultdict[Subject, list[Chunk]]:
+    """A chunk that makes several cards is given once as each."""
+    found = defaultdict(list)
+    for chunk in loaded:
+        for card in chunk.card.with_siblings() if chunk.card else ():
+            found[Subject(chunk.source, card=card.id)].append(replace(chunk, card=card))
+    return found
 
 
 def _mentions(chunk: Chunk, key: str) -> bool:
