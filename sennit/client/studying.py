@@ -11,6 +11,9 @@ from sennit.core.errors import InputError
 from sennit.core.fields import Moment
 from sennit.core.types.filters import Scope
 from sennit.core.types.study import Board, Similar
+from sennit.graph.binding import planner_of
+from sennit.nodes.plan.node import first_plan
+from sennit.nodes.shared.state import BEHAVIOR
 from sennit.stores.ledger import events
 from sennit.text.times import parse_time
 
@@ -30,21 +33,26 @@ class Studying(Base):
     ) -> Board:
         """Write what is weak or due to a new `.canvas` file; with no `out`, only return it.
 
-        `topic` keeps what holds its words, and `from_canvas` what is on that canvas.
+        `topic` narrows it by words and meaning, and `from_canvas` to what is on that canvas.
         """
         from sennit.study.board import make_board
 
         zone, scope = self._home.zone, self._visible(group)
         now = datetime.now(zone) if at is None else parse_time(at, zone).astimezone(zone)
-        return make_board(
+        plan, problems = None, list[str]()
+        if topic:
+            options = self.settings.search_options({"group": scope.groups, "stores": [BEHAVIOR]})
+            plan, problems = first_plan(planner_of(self._home), topic, options, [BEHAVIOR])
+        made = make_board(
             self._home,
             replace(scope, valid_at=now.timestamp()),
             now,
             out=None if out is None else Path(out).expanduser().absolute(),
-            topic=topic,
+            topic=plan,
             canvas=None if from_canvas is None else os.fspath(from_canvas),
             limit=_count("limit", limit),
         )
+        return replace(made, warnings=[*made.warnings, *problems])
 
     def similar(
         self, source: str | os.PathLike[str], *, k: int = 10, group: str | None = None

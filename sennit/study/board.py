@@ -11,6 +11,8 @@ from sennit.core.types.filters import Scope
 from sennit.core.types.study import Board
 from sennit.home import Home
 from sennit.models.regions import may_send
+from sennit.nodes.retrieve.behavior.topics import meaning_of
+from sennit.nodes.shared.state import Plan
 from sennit.stores.ledger import chunks
 from sennit.study.choosing import Item, on_canvas, weakest
 from sennit.study.clusters import Tie, ties_between
@@ -19,6 +21,7 @@ from sennit.study.naming import chunks_of
 from sennit.study.questions import ask
 from sennit.text.terms import query_terms
 
+MIN_LIKENESS = 0.18  # To a topic. A stray card costs a learner less than a missing one.
 NOTHING_TO_REVIEW = (
     "nothing is weak or due here, so there is no board; `sennit review` rates a note"
 )
@@ -30,18 +33,23 @@ def make_board(
     now: datetime,
     *,
     out: Path | None,
-    topic: str | None,
+    topic: Plan | None,
     canvas: str | None,
     limit: int,
 ) -> Board:
+    """`topic` is the plan of a search for it."""
     if out:
         _check(out)  # Before the LLM is paid.
-    graph, terms = home.knowledge.backend, dict.fromkeys(query_terms(topic or ""), 1.0)
-    if topic and not terms:
-        raise InputError(f"the topic {topic[:200]!r} has no word to look for")
+    graph, terms, meaning = home.knowledge.backend, {}, None
+    if topic:
+        if not (terms := dict.fromkeys(query_terms(topic.text), 1.0)):
+            raise InputError(f"the topic {topic.text[:200]!r} has no word to look for")
+        meaning = meaning_of(home.catalog, home.models, topic, topic.text, MIN_LIKENESS)
     with home.behavior.history(scope.groups[0]) as history, home.catalog.read() as db:
         among = on_canvas(graph, history, scope, chunks_of(db, scope, canvas)) if canvas else None
-        items = weakest(db, history, scope, now, topic=terms, among=among, limit=limit)
+        items = weakest(
+            db, history, scope, now, topic=terms, meaning=meaning, among=among, limit=limit
+        )
         has_graph = chunks.exist(db, scope.groups)
     if not items:
         return Board(None, [], {"nodes": [], "edges": []}, [NOTHING_TO_REVIEW])

@@ -10,15 +10,13 @@ from sennit.core.types.chunks import Chunk
 from sennit.core.types.filters import Scope
 from sennit.core.types.study import BoardCard
 from sennit.nodes.pack.hits import whole_hit
-from sennit.nodes.retrieve.behavior.weak_spots import MIN_COVERAGE
+from sennit.nodes.retrieve.behavior.topics import MIN_COVERAGE, Meaning, topic_fit
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.standing import mistakes, standing
 from sennit.stores.behavior.strength import weakness
 from sennit.stores.behavior.subjects import passages_of, title_of
 from sennit.stores.knowledge.backend import Backend, entity_id
 from sennit.stores.ledger.engine.statements import batches
-from sennit.text.matching import coverage, held, share
-from sennit.text.terms import terms
 
 LOADED_AT_ONCE = 100
 
@@ -37,6 +35,7 @@ def weakest(
     now: datetime,
     *,
     topic: Mapping[str, float],
+    meaning: Meaning | None,
     among: Container[Subject] | None,
     limit: int,
 ) -> list[Item]:
@@ -50,9 +49,8 @@ def weakest(
             if subject.is_source and not passages:
                 continue  # It is gone for now.
             title, notes = title_of(history, subject, passages), mistakes(history, subject, now)
-            best = max(passages, key=lambda c: coverage(topic, c), default=None)
-            words = {*terms(" ".join((title, *notes))), *(held(topic, best) if best else ())}
-            if not topic or share(topic, words) >= MIN_COVERAGE:
+            fit, best = topic_fit(db, topic, meaning, (title, *notes), passages)
+            if not topic or fit >= MIN_COVERAGE:
                 said, level = standing(history, subject, now), round(weak[subject], 3)
                 hit = whole_hit(best) if best else None
                 card = BoardCard(history.name(subject), title, level, said, tuple(notes), hit)

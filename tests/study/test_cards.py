@@ -120,8 +120,52 @@ def test_the_plugins_schedules_hold(memory, folder):
         memory.index(folder({"geo.md": DECK + more, "Whole.md": whole + more}), quick=True)
     due = {c.concept: (f"{c.due:%m-%d}", c.stability, c.reviews) for c in memory.due(at=NOW)}
     assert due == {"Capital of Peru": ("06-10", 4, 1), "Whole": ("06-11", 30, 1)}
-    chile = next(card for card in memory.due(at="2025-09-02") if card.concept == "Chile")
-    assert memory.review(chile.name, "good", at="2025-09-02").stability > 90
+    later = {card.concept: card for card in memory.due(at="2025-09-02")}
+    assert later.keys() == {*due, "Santiago"}  # Its other side was never reviewed.
+    assert memory.review(later["Santiago"].name, "good", at="2025-09-02").stability > 90
+
+    [hit] = [h for h in memory.search("Santiago", profile="fast").hits if "Santiago" in h.text]
+    assert [f"{hit.source}#{side.id}" for side in hit.card.siblings] == [later["Santiago"].name]
+    front = memory.review(hit.id, "again", at="2025-09-03")
+    assert (front.concept, front.reviews) == ("Chile", 1)
+    assert "Chile: last rated again" in memory.search("what am I weak on?", profile="fast").context
+
+
+@pytest.mark.parametrize(
+    ("text", "questions"),
+    [
+        ("dog:::犬", ["dog", "犬"]),
+        ("dog\n??\n犬\ninu", ["dog", "犬 inu"]),
+        ("dog\n?\n犬", ["dog"]),
+        ("==Lima== is in ==Peru==^[land].", ["… is in Peru.", "Lima is in … (land)."]),
+        ("==a==[^2] ==b==[^1] ==c==[^2]", ["a … c", "… b …"]),
+        ("==a==[^as] ==b==[^ha]", ["… _", "a …"]),
+        ("`a ==b== c` is ==`d`==", ["`a ==b== c` is …"]),
+        ("**x** and {{y}}", ["… and y", "x and …"]),
+        ("word " * 99 + "==end==", [("word " * 99 + "…")[-200:]]),
+    ],
+)
+def test_each_side_and_gap_is_a_card_with_its_own_schedule(text, questions):
+    source = read("a.md", f"{text}\n<!--SR:!2025-06-10,4,270!2025-07-01,9,250-->")
+    [card] = source.cards
+    names = {side.id: side.name for side in card.with_siblings()}
+    assert [(names[mark.card], mark.interval) for mark in source.marks] == list(
+        zip(questions, (4, 9), strict=False)
+    )
+    assert list(names.values()) == questions
+
+
+def test_a_topic_is_matched_by_meaning_in_either_language(memory, vault, folder):
+    folder({"红烧肉.md": "五花肉焯水，加冰糖和酱油小火慢炖。"})
+    memory.index(vault)
+    for name in ("Bayes", "Bread", "红烧肉"):
+        memory.review(name, "again")
+    memory.record({"kind": "scored", "concept": "standard deviation", "score": 0.1})
+    for topic in ("cooking", "做饭"):
+        assert {card.title for card in memory.board(topic=topic).cards} == {"Bread", "红烧肉"}
+    assert {c.title for c in memory.board(topic="统计学").cards} == {"Bayes", "standard deviation"}
+    for query in ("What am I weak on in cooking?", "我在烹饪方面有哪些薄弱点"):
+        assert {h.title for h in memory.search(query, profile="fast").hits} == {"Bread", "红烧肉"}
 
 
 def test_retention_and_parameters_are_settings(tmp_path):

@@ -1,11 +1,12 @@
 """Recognising a query that asks what its writer is weak on, or has reviewed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sennit.nodes.shared.state import Plan
-from sennit.text.languages import cue
-from sennit.text.terms import is_content, query_terms, terms
+from sennit.text.languages import cue, stop_words
+from sennit.text.terms import is_content, query_terms, terms, without_question_words
 from sennit.text.time_phrases import find_time_phrase
 
 _ASKS_WEAK_SPOTS = cue(lambda language: language.asks_weak_spots)
@@ -20,6 +21,8 @@ _STUDY_FILLER = cue(lambda language: language.study_filler)
 class StudyQuestion:
     topic: Mapping[str, float]
     """The terms that narrow it down, with their rarity. With none, every weak spot is wanted."""
+    topic_text: str
+    """The words of those terms."""
     in_words: bool
     """The query says so itself; otherwise the option `weak_spots` does."""
     about_reviews: bool
@@ -30,6 +33,12 @@ class StudyQuestion:
     """It says so outright, and is not just a way to ask for something forgotten."""
     personal: bool
     """It speaks of its writer. "The weak points of this design" does not."""
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it can only be about studying."""
+        outright = self.personal and (self.about_weakness or self.about_reviews)
+        return outright or self.about_log or not self.in_words
 
 
 def study_question(plan: Plan) -> StudyQuestion | None:
@@ -46,9 +55,15 @@ def study_question(plan: Plan) -> StudyQuestion | None:
     topic = {term: plan.rarity[term] for term in kept if term in plan.rarity}
     return StudyQuestion(
         topic,
+        " ".join(_topic_words(rest)),
         in_words=bool(asked or logged),
         about_reviews=not logged and bool(_ASKS_REVIEWS().search(plan.text)),
         about_log=bool(logged),
         about_weakness=bool(_NAMES_WEAKNESS().search(plan.text)),
         personal=bool(asked and _FIRST_PERSON().search(plan.text)),
     )
+
+
+def _topic_words(rest: str) -> list[str]:
+    found = re.findall(r"[\w+#-]+", without_question_words(rest))
+    return [word for word in found if word.lower() not in stop_words()]

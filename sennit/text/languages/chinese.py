@@ -73,6 +73,7 @@ CHINESE = Language(
         r"|谁|请问|是否|[吗呢]+(?=\W|$)"
     ),
     everyday_texts=CHINESE_TEXTS,
+    topic_words="艺术 音乐 体育 法律 旅行 医学 宗教 时装 天气 商业 语言 家庭 农业 政治 电影 建筑",
     sample_words="发布",
     proper_nouns=_proper_nouns,
     sure_name=(

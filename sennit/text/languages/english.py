@@ -32,6 +32,10 @@ ENGLISH = Language(
     clitics=r"(?<=\w)['’](?:s|t|re|ve|ll|d|m)\b",
     abbreviation_words="Mr Ms Dr St Jr Sr vs No Mrs e.g i.e",
     everyday_texts=ENGLISH_TEXTS,
+    topic_words=(
+        "art music sports law travel medicine religion fashion weather business language family "
+        "farming politics film architecture"
+    ),
     sample_words="what did we decide about the release",
     name_particles="of|of the|de|del|van|von|der|da|di|la|le|du",
     name_article_words="the",

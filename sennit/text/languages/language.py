@@ -32,6 +32,8 @@ class Language:
     """A full stop after one ends no sentence."""
     everyday_texts: tuple[str, ...] = ()
     """On unrelated subjects: the mean of their vectors is the language's centre."""
+    topic_words: str = ""
+    """Unrelated subjects of study: the mean of their vectors is what any topic has in common."""
     sample_words: str = ""
     """A query with which a server warms up."""
 

@@ -25,7 +25,7 @@ def recall(behavior: BehaviorStore, catalog: Catalog, models: Models, plan: Plan
             if history.has_studied:
                 found.studying.append(group)
             found.notes.extend(matching_notes(catalog, plan, history))
-            found.spots.extend(spots_for(catalog, plan, history))
+            found.spots.extend(spots_for(catalog, models, plan, history))
         found.verdicts.extend(verdicts_for(behavior, catalog, models, plan, group))
     found.helpful.extend(helpful_passages(behavior, catalog, models, plan, found.verdicts))
     return found

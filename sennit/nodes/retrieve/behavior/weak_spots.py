@@ -5,10 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 from heapq import nlargest
 
+from sqlalchemy import Connection
+
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.periods import Period
+from sennit.models.chosen import Models
 from sennit.nodes.plan.study_questions import StudyQuestion, study_question
 from sennit.nodes.retrieve.behavior.notes import standalone
+from sennit.nodes.retrieve.behavior.topics import MIN_COVERAGE, Meaning, meaning_of, topic_fit
 from sennit.nodes.shared.recalled import Spot
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior.history import History, Subject
@@ -17,18 +21,18 @@ from sennit.stores.behavior.strength import freshness, weakness
 from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of, title_of
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger.engine.statements import batches
-from sennit.text.matching import coverage, share
+from sennit.text.matching import share
 from sennit.text.names import query_words
 from sennit.text.terms import terms
 
 ASKED_FOR = 0.6
 """The least score of a weak spot that answers the query; its weakness supplies the rest."""
-MIN_COVERAGE = 0.5  # Of the topic, for a spot to be on it.
+MIN_LIKENESS = 0.22  # To a topic. Few other subjects reach it, so it does not pad the answer.
 MAX_NAME_WORDS = 8  # Every phrase up to this long is looked up.
 MAX_CONSIDERED = 1000  # Bounds a search in a large deck.
 
 
-def spots_for(catalog: Catalog, plan: Plan, history: History) -> list[Spot]:
+def spots_for(catalog: Catalog, models: Models, plan: Plan, history: History) -> list[Spot]:
     if not history.has_studied:
         return []
     ask = study_question(plan)
@@ -40,12 +44,15 @@ def spots_for(catalog: Catalog, plan: Plan, history: History) -> list[Spot]:
         MAX_CONSIDERED, weak, key=lambda subject: (weak[subject], history.name(subject))
     )
     spots: list[Spot] = []
+    meaning = None
+    if weak and ask and ask.topic and ask.is_sure:
+        meaning = meaning_of(catalog, models, plan, ask.topic_text, MIN_LIKENESS)
     # Passages are loaded a few at a time, since the first few usually fill the result.
     for part in batches(weakest, max(plan.options.k, 20)):
         with catalog.read() as db:
             passages = passages_of(db, history, part)
-        found = (_spot(plan, ask, history, s, weak[s], passages[s]) for s in part)
-        spots += filter(None, found)
+            found = (_spot(db, plan, ask, meaning, history, s, weak[s], passages[s]) for s in part)
+            spots += filter(None, found)
         if len(spots) >= plan.options.k:
             break
     return spots
@@ -76,26 +83,25 @@ def _named(catalog: Catalog, plan: Plan, history: History) -> dict[Subject, None
 
 
 def _spot(
+    db: Connection,
     plan: Plan,
     ask: StudyQuestion | None,
+    meaning: Meaning | None,
     history: History,
     subject: Subject,
     level: float,
     passages: Sequence[Chunk],
 ) -> Spot | None:
     name = title_of(history, subject, passages)
-    if not subject.is_source and not passages:
-        passages = [_card(plan, history, subject)]
+    bare = [] if subject.is_source or passages else [_card(plan, history, subject)]
     topic: Mapping[str, float] = ask.topic if ask else plan.rarity
-    visible = [chunk for chunk in passages if plan.scope.admits(chunk)]
-    if not visible:
+    if not (visible := list(filter(plan.scope.admits, passages or bare))):
         return None
-    best = max(visible, key=lambda chunk: coverage(topic, chunk))
-    named = share(topic, set(terms(name)))
-    fit = named if best.id.startswith(CARD_PREFIX) else max(named, coverage(topic, best))
-    fit = max(fit, share(topic, set(terms(" ".join(mistakes(history, subject, plan.now))))))
+    said = (name, *mistakes(history, subject, plan.now))
+    fit, passage = topic_fit(db, topic, meaning, said, [] if bare else visible)
+    best = passage or bare[0]
     if ask is None:
-        score = plan.options.weights.use.named_spot * level * named
+        score = plan.options.weights.use.named_spot * level * share(topic, set(terms(name)))
     elif topic and fit < MIN_COVERAGE:
         score = 0.0
     else:
@@ -103,8 +109,9 @@ def _spot(
     if not score:
         return None
     reason = why(history, subject, plan.now) if ask else ""
-    if reason and not subject.is_source and reason not in best.text:
-        reason = f"{name}: {reason}"  # The passage only mentions it.
+    is_one_of_several = subject.card and best.card and best.card.siblings
+    if reason and (is_one_of_several or not subject.is_source) and reason not in best.text:
+        reason = f"{name}: {reason}"  # The passage does not stand for it alone.
     return Spot(name, Candidate(best.id, score, best), reason)
 
 
