@@ -40,7 +40,7 @@ class Studying(Base):
         zone, scope = self._home.zone, self._visible(group)
         now = datetime.now(zone) if at is None else parse_time(at, zone).astimezone(zone)
         plan, problems = None, list[str]()
-        if topic:
+        if topic and topic.strip():
             options = self.settings.search_options({"group": scope.groups, "stores": [BEHAVIOR]})
             plan, problems = first_plan(planner_of(self._home), topic, options, [BEHAVIOR])
         made = make_board(

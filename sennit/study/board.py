@@ -21,7 +21,6 @@ from sennit.study.naming import chunks_of
 from sennit.study.questions import ask
 from sennit.text.terms import query_terms
 
-MIN_LIKENESS = 0.18  # To a topic. A stray card costs a learner less than a missing one.
 NOTHING_TO_REVIEW = (
     "nothing is weak or due here, so there is no board; `sennit review` rates a note"
 )
@@ -44,7 +43,7 @@ def make_board(
     if topic:
         if not (terms := dict.fromkeys(query_terms(topic.text), 1.0)):
             raise InputError(f"the topic {topic.text[:200]!r} has no word to look for")
-        meaning = meaning_of(home.catalog, home.models, topic, topic.text, MIN_LIKENESS)
+        meaning = meaning_of(home.catalog, home.models, topic, topic.text)
     with home.behavior.history(scope.groups[0]) as history, home.catalog.read() as db:
         among = on_canvas(graph, history, scope, chunks_of(db, scope, canvas)) if canvas else None
         items = weakest(

@@ -10,7 +10,13 @@ from sennit.core.types.chunks import Chunk
 from sennit.core.types.filters import Scope
 from sennit.core.types.study import BoardCard
 from sennit.nodes.pack.hits import whole_hit
-from sennit.nodes.retrieve.behavior.topics import MIN_COVERAGE, Meaning, topic_fit
+from sennit.nodes.retrieve.behavior.topics import (
+    MAX_CONSIDERED,
+    MIN_COVERAGE,
+    Meaning,
+    Studied,
+    topic_fits,
+)
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.standing import mistakes, standing
 from sennit.stores.behavior.strength import weakness
@@ -42,19 +48,21 @@ def weakest(
     studied = (s for s in history.studied() if among is None or s in among)
     weak = {s: level for s in studied if (level := weakness(history, s, now, None))}
     items: list[Item] = []
-    for part in batches(sorted(weak, key=lambda s: (-weak[s], history.name(s))), LOADED_AT_ONCE):
-        loaded = passages_of(db, history, part)
-        for subject in part:
-            passages = list(filter(scope.admits, loaded[subject]))
-            if subject.is_source and not passages:
-                continue  # It is gone for now.
-            title, notes = title_of(history, subject, passages), mistakes(history, subject, now)
-            fit, best = topic_fit(db, topic, meaning, (title, *notes), passages)
+    ordered = sorted(weak, key=lambda s: (-weak[s], history.name(s)))
+    for part in batches(ordered, MAX_CONSIDERED if meaning else LOADED_AT_ONCE):
+        held = {}
+        for subject, loaded in passages_of(db, history, part).items():
+            # A source with no passages is gone for now.
+            if (passages := list(filter(scope.admits, loaded))) or not subject.is_source:
+                title = title_of(history, subject, passages)
+                held[subject] = Studied(title, mistakes(history, subject, now), passages)
+        fits = topic_fits(db, topic, meaning, list(held.values()))
+        for (subject, each), (fit, best) in zip(held.items(), fits, strict=True):
             if not topic or fit >= MIN_COVERAGE:
                 said, level = standing(history, subject, now), round(weak[subject], 3)
-                hit = whole_hit(best) if best else None
-                card = BoardCard(history.name(subject), title, level, said, tuple(notes), hit)
-                items.append(Item(subject, card, passages))
+                hit, notes = whole_hit(best) if best else None, tuple(each.mistakes)
+                card = BoardCard(history.name(subject), each.title, level, said, notes, hit)
+                items.append(Item(subject, card, each.passages))
         if len(items) >= limit:
             break
     return items[:limit]

@@ -8,6 +8,7 @@ from itertools import combinations, product
 import networkx as nx
 
 from sennit.core.types.filters import Scope
+from sennit.nodes.expand.hops import MAX_SHARED
 from sennit.stores.knowledge.backend import Backend, Criteria, Mention, entity_id, predicate_key
 from sennit.stores.ledger.events import concept_key
 from sennit.study.choosing import Item
@@ -39,7 +40,8 @@ def ties_between(
     for edge in graph.edges_at(sorted(owners), Criteria(scope), EDGES_PER_ENTITY):
         ends = product(owners.get(edge.subject.id, ()), owners.get(edge.object.id, ()))
         found += [Tie(*pair, predicate_key(edge.predicate)) for pair in ends if edge.stated]
-    for edge in graph.edges_in(list(holders), Criteria(scope)):
+    said = graph.edges_in(list(holders), Criteria(scope))
+    for edge in said:
         ends = product(holders[edge.passage], owners.get(edge.object.id, ()))
         found += [Tie(*pair) for pair in ends if not edge.stated]
     ties: dict[frozenset[int], Tie] = {}
@@ -47,7 +49,11 @@ def ties_between(
         if tie.start != tie.end:
             label = None if tie.label == _UNSAID else tie.label
             ties.setdefault(frozenset((tie.start, tie.end)), Tie(tie.start, tie.end, label))
-    return list(ties.values()), _clusters(len(items), list(ties.values()), mentions)
+    sure = {edge.object.id for edge in said}
+    telling = [
+        (p, m) for p, m in mentions if m.entity.id in sure and m.entity.mentions <= MAX_SHARED
+    ]
+    return list(ties.values()), _clusters(len(items), list(ties.values()), telling)
 
 
 def _owners(

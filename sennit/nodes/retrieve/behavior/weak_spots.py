@@ -5,14 +5,19 @@ from dataclasses import replace
 from datetime import timedelta
 from heapq import nlargest
 
-from sqlalchemy import Connection
-
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.core.types.periods import Period
 from sennit.models.chosen import Models
 from sennit.nodes.plan.study_questions import StudyQuestion, study_question
 from sennit.nodes.retrieve.behavior.notes import standalone
-from sennit.nodes.retrieve.behavior.topics import MIN_COVERAGE, Meaning, meaning_of, topic_fit
+from sennit.nodes.retrieve.behavior.topics import (
+    MAX_CONSIDERED,
+    MIN_COVERAGE,
+    Fit,
+    Studied,
+    meaning_of,
+    topic_fits,
+)
 from sennit.nodes.shared.recalled import Spot
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior.history import History, Subject
@@ -27,9 +32,7 @@ from sennit.text.terms import terms
 
 ASKED_FOR = 0.6
 """The least score of a weak spot that answers the query; its weakness supplies the rest."""
-MIN_LIKENESS = 0.22  # To a topic. Few other subjects reach it, so it does not pad the answer.
 MAX_NAME_WORDS = 8  # Every phrase up to this long is looked up.
-MAX_CONSIDERED = 1000  # Bounds a search in a large deck.
 
 
 def spots_for(catalog: Catalog, models: Models, plan: Plan, history: History) -> list[Spot]:
@@ -46,13 +49,16 @@ def spots_for(catalog: Catalog, models: Models, plan: Plan, history: History) ->
     spots: list[Spot] = []
     meaning = None
     if weak and ask and ask.topic and ask.is_sure:
-        meaning = meaning_of(catalog, models, plan, ask.topic_text, MIN_LIKENESS)
+        meaning = meaning_of(catalog, models, plan, ask.topic_text)
+    topic = ask.topic if ask else plan.rarity
     # Passages are loaded a few at a time, since the first few usually fill the result.
-    for part in batches(weakest, max(plan.options.k, 20)):
+    for part in batches(weakest, MAX_CONSIDERED if meaning else max(plan.options.k, 20)):
         with catalog.read() as db:
-            passages = passages_of(db, history, part)
-            found = (_spot(db, plan, ask, meaning, history, s, weak[s], passages[s]) for s in part)
-            spots += filter(None, found)
+            studied = _visible(plan, history, passages_of(db, history, part))
+            fits = topic_fits(db, topic, meaning, list(studied.values()))
+        for (subject, each), fit in zip(studied.items(), fits, strict=True):
+            if spot := _spot(plan, ask, history, subject, weak[subject], each.title, fit):
+                spots.append(spot)
         if len(spots) >= plan.options.k:
             break
     return spots
@@ -82,30 +88,36 @@ def _named(catalog: Catalog, plan: Plan, history: History) -> dict[Subject, None
     return dict.fromkeys([*map(Subject, pages.values()), *concepts])
 
 
+def _visible(
+    plan: Plan, history: History, loaded: Mapping[Subject, Sequence[Chunk]]
+) -> dict[Subject, Studied]:
+    found = {}
+    for subject, passages in loaded.items():
+        visible = list(filter(plan.scope.admits, passages))
+        is_bare = not subject.is_source and not passages
+        if visible or (is_bare and plan.scope.admits(_card(plan, history, subject))):
+            title = title_of(history, subject, passages)
+            found[subject] = Studied(title, mistakes(history, subject, plan.now), visible)
+    return found
+
+
 def _spot(
-    db: Connection,
     plan: Plan,
     ask: StudyQuestion | None,
-    meaning: Meaning | None,
     history: History,
     subject: Subject,
     level: float,
-    passages: Sequence[Chunk],
+    name: str,
+    fitting: Fit,
 ) -> Spot | None:
-    name = title_of(history, subject, passages)
-    bare = [] if subject.is_source or passages else [_card(plan, history, subject)]
-    topic: Mapping[str, float] = ask.topic if ask else plan.rarity
-    if not (visible := list(filter(plan.scope.admits, passages or bare))):
-        return None
-    said = (name, *mistakes(history, subject, plan.now))
-    fit, passage = topic_fit(db, topic, meaning, said, [] if bare else visible)
-    best = passage or bare[0]
+    fit, best = fitting[0], fitting[1] or _card(plan, history, subject)
     if ask is None:
-        score = plan.options.weights.use.named_spot * level * share(topic, set(terms(name)))
-    elif topic and fit < MIN_COVERAGE:
+        score = plan.options.weights.use.named_spot * level * share(plan.rarity, set(terms(name)))
+    elif ask.topic and fit < MIN_COVERAGE:
         score = 0.0
     else:
-        score = ASKED_FOR + (1 - ASKED_FOR) * level * (fit if topic and not ask.about_log else 1.0)
+        counted = fit if ask.topic and not ask.about_log else 1.0
+        score = ASKED_FOR + (1 - ASKED_FOR) * level * counted
     if not score:
         return None
     reason = why(history, subject, plan.now) if ask else ""
