@@ -12,8 +12,8 @@ from sennit.core.types.sources import Block, Fact, Source
 from sennit.readers.markdown import markdown_blocks
 from sennit.readers.shared.decoding import normalize, storable
 from sennit.readers.shared.links import as_shown, page_name, page_path
-from sennit.readers.shared.markup import without_comments, without_data_urls
 from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.notes.markup import without_comments, without_data_urls
 from sennit.readers.shared.options import ReadOptions
 from sennit.readers.shared.values import Item, load_json, name_field, objects_field, unique
 

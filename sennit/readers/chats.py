@@ -9,7 +9,7 @@ from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.shared.decoding import normalize
 from sennit.readers.shared.links import find_wikilinks, without_code
-from sennit.readers.shared.markup import without_data_urls
+from sennit.readers.shared.notes.markup import without_data_urls
 from sennit.readers.shared.values import (
     Item,
     id_field,

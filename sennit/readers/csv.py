@@ -9,12 +9,12 @@ from itertools import islice
 
 from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Lines, Source
-from sennit.readers.shared.cells import plain_row
 from sennit.readers.shared.decoding import split_lines
 from sennit.readers.shared.links import find_wikilinks
 from sennit.readers.shared.names import document, split_name
 from sennit.readers.shared.options import MAX_LINE_CHARS, ReadOptions
-from sennit.readers.shared.tables import row_texts
+from sennit.readers.shared.tables.cells import plain_row
+from sennit.readers.shared.tables.rows import row_texts
 
 _SAMPLE_ROWS = 50
 _SEPARATOR_HINT = re.compile(r"\"?sep=(.)\"?", re.IGNORECASE)

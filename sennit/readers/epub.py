@@ -14,12 +14,12 @@ from sennit.readers.html import parse_html
 from sennit.readers.html.elements import squeeze
 from sennit.readers.html.notation import spell_out, styles_by_class
 from sennit.readers.html.page import Page
-from sennit.readers.shared.archives import Archive, resolve
 from sennit.readers.shared.decoding import decode
 from sennit.readers.shared.names import LONGEST_HEADING, document
+from sennit.readers.shared.office.archives import Archive, resolve
+from sennit.readers.shared.office.xml_parts import value
 from sennit.readers.shared.options import ReadOptions
 from sennit.readers.shared.values import unique
-from sennit.readers.shared.xml_parts import value
 from sennit.text.languages import cue
 
 _NUMBERED = cue(lambda language: language.chapter_number)

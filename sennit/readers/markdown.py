@@ -14,13 +14,13 @@ from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, BlockKind, Source
 from sennit.readers.flashcards import Flashcard, find_flashcards, is_deck, note_schedule
 from sennit.readers.shared import links
-from sennit.readers.shared.cells import plain_row
 from sennit.readers.shared.decoding import split_lines
-from sennit.readers.shared.front_matter import split_front_matter, with_properties
-from sennit.readers.shared.markup import without_comments, without_data_urls, without_drawing
 from sennit.readers.shared.names import Outline, document, split_name
+from sennit.readers.shared.notes.front_matter import split_front_matter, with_properties
+from sennit.readers.shared.notes.markup import without_comments, without_data_urls, without_drawing
 from sennit.readers.shared.options import MAX_DEPTH, ReadOptions
-from sennit.readers.shared.tables import row_texts
+from sennit.readers.shared.tables.cells import plain_row
+from sennit.readers.shared.tables.rows import row_texts
 from sennit.readers.shared.values import unique
 
 _MAX_TOKENS = 300_000

@@ -8,8 +8,8 @@ from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.markdown import leading_title, markdown_blocks
 from sennit.readers.shared.decoding import normalize
-from sennit.readers.shared.markup import without_data_urls
 from sennit.readers.shared.names import Outline, document
+from sennit.readers.shared.notes.markup import without_data_urls
 from sennit.readers.shared.options import ReadOptions
 from sennit.readers.shared.values import Item, load_json, name_field, objects_field
 

@@ -13,11 +13,11 @@ from sennit.core.types.sources import Block, Source
 from sennit.readers.html import html_blocks, parse_html
 from sennit.readers.html.elements import squeeze
 from sennit.readers.shared.decoding import decode, normalize
-from sennit.readers.shared.markup import without_data_urls
 from sennit.readers.shared.names import LONGEST_HEADING, document
+from sennit.readers.shared.notes.markup import without_data_urls
+from sennit.readers.shared.office.xml_parts import children, local_name, parse, value
 from sennit.readers.shared.options import ReadOptions
 from sennit.readers.shared.values import unique
-from sennit.readers.shared.xml_parts import children, local_name, parse, value
 from sennit.readers.text import read_text
 from sennit.text.times import parse_time
 

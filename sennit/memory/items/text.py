@@ -10,7 +10,7 @@ from langgraph.store.base import get_text_at_path
 from sennit.core.errors import InputError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.chats import SPEAKER_FIELDS, TIME_FIELDS, speaker_of
-from sennit.readers.shared.markup import without_data_urls
+from sennit.readers.shared.notes.markup import without_data_urls
 from sennit.readers.shared.values import plain, time_field, unique
 from sennit.stores.ledger.items import Place
 from sennit.text.terms import terms

@@ -10,8 +10,8 @@ from sennit.core.types.sources import Source
 from sennit.readers.docx.body import Body
 from sennit.readers.docx.numbering import Numbering
 from sennit.readers.docx.styles import Styles
-from sennit.readers.shared.archives import OLD_CONTAINER, Archive
 from sennit.readers.shared.names import document
+from sennit.readers.shared.office.archives import OLD_CONTAINER, Archive
 from sennit.readers.shared.options import ReadOptions
 
 _BODY = re.compile(r"word/document\d*\.xml")

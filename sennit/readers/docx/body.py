@@ -8,15 +8,15 @@ from lxml.etree import _Element as Element
 from sennit.core.types.sources import Block, BlockKind
 from sennit.readers.docx.numbering import BULLET, Numbering
 from sennit.readers.docx.styles import Styles, is_on, paragraph_style
-from sennit.readers.shared.cells import Cell, Span, cell, lay_out
 from sennit.readers.shared.decoding import normalize
-from sennit.readers.shared.equations import office_math
 from sennit.readers.shared.inline import APART, LOWERED, RAISED, STRUCK, marked, note_mark, settle
 from sennit.readers.shared.links import describe
 from sennit.readers.shared.names import Outline
-from sennit.readers.shared.numerals import numeral
-from sennit.readers.shared.tables import row_texts
-from sennit.readers.shared.xml_parts import children, local_name, number, value
+from sennit.readers.shared.office.equations import office_math
+from sennit.readers.shared.office.numerals import numeral
+from sennit.readers.shared.office.xml_parts import children, local_name, number, value
+from sennit.readers.shared.tables.cells import Cell, Span, cell, lay_out
+from sennit.readers.shared.tables.rows import row_texts
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SCRIPTS = {"superscript": RAISED, "subscript": LOWERED}

@@ -5,8 +5,8 @@ import re
 from lxml.etree import _Element as Element
 
 from sennit.readers.docx.styles import Styles, is_on, paragraph_style
-from sennit.readers.shared.numerals import numeral
-from sennit.readers.shared.xml_parts import number, value
+from sennit.readers.shared.office.numerals import numeral
+from sennit.readers.shared.office.xml_parts import number, value
 
 BULLET = "-"
 _STYLES = {

@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import _Element as Element
 
-from sennit.readers.shared.xml_parts import number, value
+from sennit.readers.shared.office.xml_parts import number, value
 
 _HEADING = re.compile(r"heading ?(\d)")
 _BODY_LEVEL = 9

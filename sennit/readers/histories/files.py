@@ -14,8 +14,8 @@ from sennit.readers.histories.turns import Record
 from sennit.readers.json_files import json_lines
 from sennit.readers.records import read_record
 from sennit.readers.shared.decoding import decode, normalize
-from sennit.readers.shared.markup import without_data_urls
 from sennit.readers.shared.names import document, split_name
+from sennit.readers.shared.notes.markup import without_data_urls
 from sennit.readers.shared.options import ReadOptions
 from sennit.readers.shared.secrets import refuse_keys
 from sennit.readers.shared.values import Item, load_json

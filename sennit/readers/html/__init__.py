@@ -11,8 +11,8 @@ from sennit.core.types.sources import Block, Source
 from sennit.readers.html.elements import squeeze
 from sennit.readers.html.notation import spell_out
 from sennit.readers.html.page import Page
-from sennit.readers.shared.markup import without_data_urls
 from sennit.readers.shared.names import document
+from sennit.readers.shared.notes.markup import without_data_urls
 from sennit.readers.shared.options import MAX_LINES, ReadOptions
 from sennit.readers.shared.values import names_field
 from sennit.text.times import parse_time

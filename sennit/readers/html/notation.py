@@ -5,10 +5,10 @@ import re
 from lxml.etree import _Element as Element
 
 from sennit.readers.html.elements import MARKER, STRESSED, is_unseen
-from sennit.readers.shared.equations import mathml
 from sennit.readers.shared.inline import APART, LOWERED, RAISED, STRUCK, note_mark
-from sennit.readers.shared.numerals import numeral
-from sennit.readers.shared.xml_parts import local_name, number, value
+from sennit.readers.shared.office.equations import mathml
+from sennit.readers.shared.office.numerals import numeral
+from sennit.readers.shared.office.xml_parts import local_name, number, value
 
 _BY_TAG = {"sup": RAISED, "sub": LOWERED, "del": STRUCK, "s": STRUCK, "strike": STRUCK, "rt": "()"}
 _BY_STYLE = {"super": RAISED, "sub": LOWERED, "line-through": STRUCK}

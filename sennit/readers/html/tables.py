@@ -5,9 +5,9 @@ from collections import Counter
 from lxml.etree import _Element as Element
 
 from sennit.readers.html.elements import HEADINGS, STRESSED, is_unseen, text_of
-from sennit.readers.shared.cells import Span, cell, lay_out
-from sennit.readers.shared.tables import row_texts
-from sennit.readers.shared.xml_parts import number
+from sennit.readers.shared.office.xml_parts import number
+from sennit.readers.shared.tables.cells import Span, cell, lay_out
+from sennit.readers.shared.tables.rows import row_texts
 
 _MAX_COLSPAN = 100
 

@@ -14,7 +14,7 @@ from sennit.readers.pdf.process import Page, Passage
 from sennit.readers.pdf.ruled_tables import ruled_tables
 from sennit.readers.pdf.spaced_tables import spaced_tables
 from sennit.readers.pdf.words import Line, PageText, Table, joined, plain
-from sennit.readers.shared.tables import row_texts
+from sennit.readers.shared.tables.rows import row_texts
 
 _MAX_PAGES = 10_000
 _OCR_SIDE_PIXELS = 2000

@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 
 from sennit.readers.pdf.rules import grids
 from sennit.readers.pdf.words import Box, Line, PageText, Table, Word, parts_of
-from sennit.readers.shared.cells import Row
+from sennit.readers.shared.tables.cells import Row
 
 _MAX_CELL_WORDS = 250
 """More is a frame around running text."""

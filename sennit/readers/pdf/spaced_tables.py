@@ -6,7 +6,7 @@ from itertools import groupby
 from statistics import median
 
 from sennit.readers.pdf.words import Line, PageText, Table, parts_of
-from sennit.readers.shared.cells import Row
+from sennit.readers.shared.tables.cells import Row
 
 _MIN_ROWS = 3
 # As shares of a line's height.

@@ -10,9 +10,9 @@ from itertools import pairwise
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from sennit.readers.shared.cells import Cell, Row, cell
 from sennit.readers.shared.decoding import normalize
 from sennit.readers.shared.inline import LOWERED, RAISED, marked, settle
+from sennit.readers.shared.tables.cells import Cell, Row, cell
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top."""

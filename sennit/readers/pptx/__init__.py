@@ -12,10 +12,10 @@ from sennit.core.errors import UnreadableError
 from sennit.core.types.sources import Block, Source
 from sennit.readers.pptx.figures import figure_blocks
 from sennit.readers.pptx.text import text_of
-from sennit.readers.shared.archives import OLD_CONTAINER, Archive
 from sennit.readers.shared.decoding import normalize
 from sennit.readers.shared.links import describe
 from sennit.readers.shared.names import LONGEST_HEADING, document
+from sennit.readers.shared.office.archives import OLD_CONTAINER, Archive
 from sennit.readers.shared.options import ReadOptions
 
 _TITLES = {PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.VERTICAL_TITLE}

@@ -7,10 +7,10 @@ from lxml.etree import _Element as Element
 
 from sennit.core.types.sources import Block
 from sennit.readers.pptx.text import text_of
-from sennit.readers.shared.cells import Area, Cell, Row, cell, merge
 from sennit.readers.shared.decoding import normalize
-from sennit.readers.shared.tables import row_texts
-from sennit.readers.shared.xml_parts import number, parse, value
+from sennit.readers.shared.office.xml_parts import number, parse, value
+from sennit.readers.shared.tables.cells import Area, Cell, Row, cell, merge
+from sennit.readers.shared.tables.rows import row_texts
 from sennit.readers.sheets.number_formats import shown
 
 

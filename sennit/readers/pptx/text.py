@@ -5,10 +5,10 @@ import re
 from lxml.etree import _Element as Element
 
 from sennit.readers.shared.decoding import normalize
-from sennit.readers.shared.equations import office_math
 from sennit.readers.shared.inline import APART, LOWERED, RAISED, STRUCK, marked, settle
-from sennit.readers.shared.numerals import numeral
-from sennit.readers.shared.xml_parts import children, local_name, number, value
+from sennit.readers.shared.office.equations import office_math
+from sennit.readers.shared.office.numerals import numeral
+from sennit.readers.shared.office.xml_parts import children, local_name, number, value
 
 _STYLES = {
     "alphaLc": "a",

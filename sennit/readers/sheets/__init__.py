@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from sennit.core.errors import UnreadableError
 from sennit.core.types.labels import row_label
 from sennit.core.types.sources import Block, Source
-from sennit.readers.shared.archives import OLD_CONTAINER, Archive
-from sennit.readers.shared.cells import Row, merge
 from sennit.readers.shared.decoding import decode, normalize
 from sennit.readers.shared.names import LONGEST_HEADING, document
+from sennit.readers.shared.office.archives import OLD_CONTAINER, Archive
 from sennit.readers.shared.options import ReadOptions
-from sennit.readers.shared.tables import row_texts
+from sennit.readers.shared.tables.cells import Row, merge
+from sennit.readers.shared.tables.rows import row_texts
 from sennit.readers.sheets.sheet import Sheet, Workbook
 
 

@@ -3,9 +3,9 @@
 from lxml.etree import _Element as Element
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.shared.archives import Archive
 from sennit.readers.shared.inline import LOWERED, RAISED, marked
-from sennit.readers.shared.xml_parts import children, local_name, number, value
+from sennit.readers.shared.office.archives import Archive
+from sennit.readers.shared.office.xml_parts import children, local_name, number, value
 from sennit.readers.sheets.sheet import Workbook
 
 _SPACES = frozenset({"s", "tab", "line-break"})

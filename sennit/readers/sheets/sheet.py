@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.shared.cells import Area, Row, cell
 from sennit.readers.shared.inline import settle
+from sennit.readers.shared.tables.cells import Area, Row, cell
 
 MAX_CELLS = 2_000_000
 _MAX_CHARS = 100_000_000

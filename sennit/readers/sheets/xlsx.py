@@ -13,8 +13,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, to_excel
 # The public ways to read a sheet either drop merged cells or make an object of every empty one.
 from openpyxl.worksheet._reader import WorkSheetParser
 
-from sennit.readers.shared.archives import Archive
 from sennit.readers.shared.inline import LOWERED, RAISED, STRUCK, marked
+from sennit.readers.shared.office.archives import Archive
 from sennit.readers.sheets.number_formats import local_code, shown
 from sennit.readers.sheets.sheet import Workbook
 

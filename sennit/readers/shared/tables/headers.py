@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice, pairwise
 
-from sennit.readers.shared.cells import Row
+from sennit.readers.shared.tables.cells import Row
 from sennit.text.languages import cue, language_cache, word_list
 
 _ENOUGH = 2

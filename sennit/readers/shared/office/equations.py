@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lxml.etree import _Element as Element
 
 from sennit.readers.shared.inline import APART, grouped
-from sennit.readers.shared.xml_parts import children, local_name, value
+from sennit.readers.shared.office.xml_parts import children, local_name, value
 
 # What MathML puts between factors, and after a function's name.
 _INVISIBLE = str.maketrans(dict.fromkeys("\u2061\u2062\u2063\u2064", APART))

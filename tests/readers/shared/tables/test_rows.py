@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.shared.cells import cell, lay_out, plain_row
-from sennit.readers.shared.tables import row_texts
+from sennit.readers.shared.tables.cells import cell, lay_out, plain_row
+from sennit.readers.shared.tables.rows import row_texts
 
 
 def rows(table):

@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from lxml.etree import _Element as Element
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.shared.xml_parts import MAX_TAGS, parse
+from sennit.readers.shared.office.xml_parts import MAX_TAGS, parse
 
 OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 """Starts Office's formats from before 2007, and newer files that have a password."""

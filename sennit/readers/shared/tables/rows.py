@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from sennit.core.errors import UnreadableError
-from sennit.readers.shared.cells import Row
-from sennit.readers.shared.headers import Columns, find_header, has_numbers, sample, spread
+from sennit.readers.shared.tables.cells import Row
+from sennit.readers.shared.tables.headers import Columns, find_header, has_numbers, sample, spread
 
 # Labels and merged cells are repeated, so long ones would multiply the file's size.
 _LONGEST_LABEL, _LONGEST_REPEAT = 120, 200

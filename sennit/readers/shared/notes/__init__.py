@@ -1,0 +1,1 @@
+"""What Markdown editors write in a note: properties, and markup that they hide."""

@@ -1,0 +1,1 @@
+"""What documents, slides, sheets and books are made of: zip files, XML, equations, numbering."""

@@ -1,0 +1,1 @@
+"""Tables in any format: their cells, their header rows, and rows that read on their own."""
