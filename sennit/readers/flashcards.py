@@ -27,7 +27,7 @@ _OPTIONS = r"(?:\^\[(?P<hint>[^\[\]\n]+)\])?(?:\[\^(?P<order>\d{1,4}|[ash]+)\])?
 _CLOZE = re.compile(rf"(?P<answer>==[^=\n]+==){_OPTIONS}")
 _OTHER_CLOZE = re.compile(rf"(?P<answer>\*\*[^*\n]+\*\*|\{{\{{[^{{}}\n]+\}}\}}){_OPTIONS}")
 """These are clozes only by a setting, which a schedule after them gives away."""
-_NOT_ASKED = re.compile(rf"^\s*(?:[-*+>]|\d+[.)]) |#{DECK_TAG}\S*")
+_NOT_ASKED = re.compile(rf"^\s*(?:[-*+>]|\d+[.)]) |#{DECK_TAG}\S*| \^[\w-]+\s*$")
 _BREAK = re.compile(r"\s*$|#{1,6} ")
 
 
@@ -61,7 +61,7 @@ def find_flashcards(written: list[str], prose: list[str], zone: tzinfo) -> list[
                 taken.add(name)
                 sides.append(Sibling(name, _shortened(question)))
                 # The plug-in writes one schedule for each side or gap, in their order.
-                marks += [_mark(name, *each, zone) for each in schedules[place : place + 1]]
+                marks += [_mark(name, due, days, zone) for due, days in schedules[place:][:1]]
             if sides:
                 card = SourceCard(sides[0].id, sides[0].name, flash=True, siblings=tuple(sides[1:]))
                 found.append(Flashcard(card, first, last, tuple(filter(None, marks))))

@@ -134,7 +134,7 @@ def test_the_plugins_schedules_hold(memory, folder):
 @pytest.mark.parametrize(
     ("text", "questions"),
     [
-        ("dog:::犬", ["dog", "犬"]),
+        ("dog:::犬 ^a1b2c3", ["dog", "犬"]),
         ("dog\n??\n犬\ninu", ["dog", "犬 inu"]),
         ("dog\n?\n犬", ["dog"]),
         ("==Lima== is in ==Peru==^[land].", ["… is in Peru.", "Lima is in … (land)."]),
