@@ -11,7 +11,7 @@ from sennit.core.errors import InputError
 from sennit.core.fields import Moment
 from sennit.core.types.filters import Scope
 from sennit.core.types.study import Board, Similar
-from sennit.graph.binding import planner_of
+from sennit.graph.binding import planning
 from sennit.nodes.plan.node import first_plan
 from sennit.nodes.shared.state import BEHAVIOR
 from sennit.stores.ledger import events
@@ -42,7 +42,8 @@ class Studying(Base):
         plan, problems = None, list[str]()
         if topic and topic.strip():
             options = self.settings.search_options({"group": scope.groups, "stores": [BEHAVIOR]})
-            plan, problems = first_plan(planner_of(self._home), topic, options, [BEHAVIOR])
+            with planning(self._home) as planner:
+                plan, problems = first_plan(planner, topic, options, [BEHAVIOR])
         made = make_board(
             self._home,
             replace(scope, valid_at=now.timestamp()),
