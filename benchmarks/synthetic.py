@@ -6,6 +6,9 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.timing import evenly
+from sennit.core.config.settings import DEFAULT_MODELS
+from sennit.graph.writing import index
+from sennit.indexing.files.sync import sync
 from sennit.indexing.vectors.workers import LocalWorkers
 
 SECTIONS_PER_NOTE = 10
@@ -78,6 +81,16 @@ class ClusteredVectors(LocalWorkers):
     def embed(self, name, embedder, texts):
         centres = self._chance.choice(self._centres, len(texts))
         return _unit(centres + _unit(self._chance.standard_normal(centres.shape, np.float32)))
+
+
+def index_without_embedding(memory, folder, texts):
+    """The report of a whole run whose vectors are synthetic, and lie around those of `texts`."""
+    embedder = memory._home.models.embedder(DEFAULT_MODELS.embedder)
+    workers = ClusteredVectors(embedder, texts)
+    with memory._writer() as run:
+        run.workers = workers
+        index(run, lambda run: sync(run, memory._group(None), [folder]))
+    return run.report
 
 
 def _zipf(chance, items, count):
