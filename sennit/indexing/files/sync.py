@@ -61,8 +61,12 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
             tombstones.put_files(db, group, found.returned)
     with closing(CommitDates()) as commits:
         for number, batch in enumerate(batches(changed, FILES_PER_COMMIT)):
-            run.progress("Reading", number * FILES_PER_COMMIT, len(changed))
-            readings = list(_read(run, group, batch, found.moves, commits))
+            readings, done = [], number * FILES_PER_COMMIT
+            run.progress("Reading", done, len(changed))
+            for reading in _read(run, group, batch, found.moves, commits):
+                readings.append(reading)
+                if len(readings) < len(batch):
+                    run.progress("Reading", done + len(readings), len(changed))
             with run.ledger.write() as db:
                 _commit(db, group, readings, found.moves, run.report, run.settings.study)
             if run.stop.is_set():

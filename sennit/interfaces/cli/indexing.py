@@ -37,7 +37,7 @@ def index(
             warn(priced.warnings)
             show_json(priced.to_dict()) if cli.json else show(str(priced))
         else:
-            with progress_bar() as bar:
+            with progress_bar(tell_searchable=not quick) as bar:
                 report = memory.index(*paths, group=cli.group, quick=quick, ray=ray, progress=bar)
             show_report(cli, report)
 
@@ -51,7 +51,7 @@ def _watch(cli: Common, memory: "Sennit", paths: tuple[str, ...]) -> None:
     reports = memory.watch(*paths, group=cli.group, progress=progress)
     with suppress(KeyboardInterrupt):
         while True:
-            with progress_bar() as bar:
+            with progress_bar(tell_searchable=True) as bar:
                 report = next(reports)
             show_report(cli, report)
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sennit.core.errors import SennitError
+from sennit.core.steps import BEFORE_KEYWORDS
 
 if TYPE_CHECKING:
     from sennit.client import Sennit
 
 KEYWORD_WAIT_SECONDS = 20
 """A search this early waits for the text. Clients commonly give up after a minute."""
-_BEFORE_KEYWORDS = frozenset({"Waiting for another writer", "Reading", "Chunking"})
 _log = logging.getLogger(__name__)
 
 
@@ -66,7 +66,7 @@ class Workspace:
         """What an agent should know of the index before it trusts a result."""
         step, done, total = self._step or ("", 0, 0)
         where = f" ({step.lower()} {done:,}/{total:,})" if step else ""
-        if not self._has_keywords.is_set() or step in _BEFORE_KEYWORDS:
+        if not self._has_keywords.is_set() or step in BEFORE_KEYWORDS:
             return [f"still indexing{where}: some files are missing, so ask again shortly"]
         if self._step:
             return [f"still indexing{where}: keywords find all the text, and ranking will improve"]
@@ -96,7 +96,7 @@ class Workspace:
     def _follow(self, memory: "Sennit") -> None:
         def progress(step: str, done: int, total: int) -> None:
             self._step = (step, done, total)
-            if step not in _BEFORE_KEYWORDS:
+            if step not in BEFORE_KEYWORDS:
                 self._has_keywords.set()
 
         for report in memory.watch(*self.paths, stop=self._stop, progress=progress):
