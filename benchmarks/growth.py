@@ -22,21 +22,19 @@ from statistics import median
 import psutil
 
 from benchmarks import timing, vector_recall
-from benchmarks.synthetic import SECTIONS_PER_NOTE, ClusteredVectors, Vault
+from benchmarks.synthetic import SECTIONS_PER_NOTE, Vault, index_without_embedding
 from sennit import Sennit
-from sennit.graph.writing import index
-from sennit.indexing.files.sync import sync
 
 FOLDER = timing.WORK.resolve() / "growth"
 WARM_UP_QUERIES = 10
 WARM_UP_CHUNKS = 50
-UPDATES = 5
+UPDATES = 15
 AIMS = {
     "Indexing, s": "11×",
     "`fast` p50, ms": "2×",
     "`balanced` p50, ms": "2×",
     "One-file update, naming the file, ms": "2×",
-    "One-file update, naming the vault, ms": "2×",
+    "One-file update, naming the vault, ms": "1.5×",
     "Resident while serving, MB": "1,000 MB",
 }
 
@@ -50,12 +48,8 @@ def fill(folder, vault, texts, *, fresh):
     shutil.rmtree(folder, ignore_errors=True)
     vault.write(folder / "vault")
     with Sennit(folder / "home") as memory:
-        workers = ClusteredVectors(memory._home.models.embedder(vector_recall.EMBEDDER), texts)
-        started = time.perf_counter()
-        with memory._writer() as run:
-            run.workers = workers
-            index(run, lambda run: sync(run, memory._group(None), [folder / "vault"]))
-        took = {"seconds": time.perf_counter() - started, "steps": run.report.seconds}
+        steps = index_without_embedding(memory, folder / "vault", texts).seconds
+        took = {"seconds": sum(steps.values()), "steps": steps}
         took["chunks"] = memory.status().chunks
     receipt.write_text(json.dumps(took), encoding="utf-8")
     return took
@@ -78,6 +72,8 @@ def searches(memories, queries):
 def updates(memories, vaults):
     """One paragraph changes, and the real model embeds it. Naming the vault checks every file."""
     times = defaultdict(lambda: defaultdict(list))
+    for size, memory in memories.items():  # Or the first turn would finish what a kept home owes.
+        memory.index(FOLDER / str(size) / "vault")
     for turn in range(UPDATES):
         for named in ("file", "vault"):
             for size, vault in vaults.items():
