@@ -22,6 +22,7 @@ from sennit.stores.ledger import (
     chunks,
     events,
     items,
+    listings,
     pictures,
     queue,
     shown,
@@ -115,6 +116,8 @@ def _store_group(
                 source = replace(source, modified=datetime.fromtimestamp(created, UTC))  # noqa: PLW2901
             changed.append((entry, source))
     sources.put(db, changed)
+    if any(known[e.id].origin not in {e.origin, ADDED} for e, _ in changed if e.id in known):
+        listings.clear(db)  # A file has lost a source to another owner.
     entries = [entry for entry, _ in changed]
     if len(changed) <= MAX_APPENDED and all(
         e.id not in known and _is_turn(e, s) for e, s in changed

@@ -121,6 +121,8 @@ class _Rehearsal(Ledger):
     def write(self, *, durable: bool = True) -> Any:
         return self.read()
 
+    transaction = write
+
 
 class _Tally:
     def __init__(self, run: Run, db: Connection) -> None:

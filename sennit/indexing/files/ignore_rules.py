@@ -43,6 +43,11 @@ class Ignores:
         matching = (rule for rule in reversed(self.rules) if rule.matches(path, is_folder))
         return next((not rule.pattern.negative for rule in matching), False)
 
+    def describe(self) -> str:
+        """Equal for two that leave out the same names."""
+        rules = [(r.folder, r.pattern.pattern, r.pattern.ignorecase) for r in self.rules]
+        return repr((self.folder, rules))
+
     def below(self, name: str) -> "Ignores":
         return replace(self, folder=self.folder + name.encode() + b"/")
 

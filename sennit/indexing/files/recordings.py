@@ -40,8 +40,12 @@ def fingerprint(path: Path, settings: Settings, *, subtitled: bool) -> str:
     stat = path.stat()
     is_large = stat.st_size > settings.max_file_bytes
     content = b"".join(_sampled(path, stat.st_size)) if is_large else path.read_bytes()
-    reading = (is_large and stat.st_mtime_ns, subtitled, _obstacle(settings), method(settings))
+    reading = (is_large and stat.st_mtime_ns, subtitled, *conditions(settings))
     return f"{digest_bytes(content)}:{digest(path, *reading, size=4)}"
+
+
+def conditions(settings: Settings) -> tuple[object, ...]:
+    return _obstacle(settings), method(settings)
 
 
 def can_transcribe(settings: Settings) -> bool:

@@ -3,19 +3,20 @@
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from sqlalchemy import Connection
 
 from sennit.core.config.settings import Settings
 from sennit.core.errors import NotFoundError
-from sennit.core.ids import digest, digest_bytes
+from sennit.core.ids import digest
 from sennit.indexing.files import moves, recordings
-from sennit.indexing.files.contents import contents
+from sennit.indexing.files.contents import conditions, contents, counted, fingerprint, shares_ids
 from sennit.indexing.files.ignore_rules import printable
+from sennit.indexing.files.stamps import Stamps
 from sennit.indexing.files.walk import Found, locate, walk
-from sennit.readers.formats import REVISION, has_size_limit, may_hold_records
-from sennit.readers.shared.links import IMAGES
+from sennit.readers.formats import has_size_limit, may_hold_records
 from sennit.readers.shared.names import split_name
 from sennit.readers.shared.unread import known_as
 from sennit.stores.ledger import files, tombstones
@@ -38,6 +39,8 @@ class Seen:
 @dataclass(slots=True)
 class Survey:
     roots: dict[str, Root]
+    stamps: Stamps
+    """The files that it passes over are neither `known` nor `seen`."""
     known: dict[str, File] = field(default_factory=dict)
     """What the ledger has within the surveyed places, and what has moved into them."""
     seen: dict[str, Seen] = field(default_factory=dict)
@@ -45,6 +48,8 @@ class Survey:
     """By the id of a new file, what it was before."""
     returned: list[tuple[str, Path, str]] = field(default_factory=list)
     """Tombstones for the new paths of forgotten files."""
+    adopts: bool = False
+    """Whether one root takes over files of another."""
 
     @property
     def fresh(self) -> list[File]:
@@ -83,39 +88,20 @@ def survey(
     for path in paths:
         if not path.exists() and not (path in changes and path.parent.is_dir()):
             raise NotFoundError(f"{path} does not exist: check the path, or mount its drive")
-    found = Survey({root.name: root for root in files.list_roots(db, group)})
-    forgotten = tombstones.of_files(db, group)
-    surveyor = _Surveyor(
-        db, settings, group, found, forgotten, frozenset(paths), frozenset(found.roots)
-    )
-    folders = {path for path in paths if path.is_dir()}
-    # Outer folders first, since they give their name to all that lies in them.
-    for path in sorted(dict.fromkeys(paths), key=lambda p: len(folders.intersection(p.parents))):
-        within = [change for change in changes if change.is_relative_to(path)]
-        if changes and not within:
-            continue
-        if path in folders:
-            surveyor.folder(path, within or [path])
-        else:
-            surveyor.file(path)
-    surveyor.pair_moves()
-    return found
+    roots, forgotten = files.list_roots(db, group), tombstones.of_files(db, group)
+    shared = digest(*conditions(settings), *sorted(forgotten.owners))
 
+    def attempt(*, sifts: bool) -> Survey:
+        found = Survey({root.name: root for root in roots}, Stamps(group, shared))
+        given, old_roots = frozenset(paths), frozenset(found.roots)
+        _Surveyor(db, settings, group, found, forgotten, given, old_roots, sifts).all(
+            paths, changes
+        )
+        return found
 
-def shares_ids(file: File) -> bool:
-    return file.named and may_hold_records(file.id)
-
-
-def fingerprint(data: bytes, path: Path, settings: Settings) -> str:
-    """The content, as tools can keep a file's size and time; then all else that reading uses."""
-    reading = (REVISION, settings.ocr, settings.max_file_bytes, settings.chunking.max_chars)
-    embedded = settings.picture_embedder if split_name(path.name)[1] in IMAGES else None
-    return f"{digest_bytes(data)}:{digest(path, *reading, embedded, size=4)}"
-
-
-def counted(file: File, sources: int) -> File:
-    """Another file or `add` can take a record over, and its first file must then be read again."""
-    return replace(file, hash=f"{file.hash}:{sources}") if shares_ids(file) and file.hash else file
+    found = attempt(sifts=True)
+    # What becomes of an adopted file depends on the files around it, so none may be passed over.
+    return attempt(sifts=False) if found.adopts and any(found.stamps.ids()) else found
 
 
 def refused(seen: Seen, error: OSError) -> Seen:
@@ -142,8 +128,25 @@ class _Surveyor:
     forgotten: ForgottenFiles
     given: frozenset[Path]
     old_roots: frozenset[str]
+    sifts: bool
     subtitles: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
     """By folder, so that each is listed once."""
+
+    def all(self, paths: Sequence[Path], changes: Sequence[Path]) -> None:
+        folders = {path for path in paths if path.is_dir()}
+        # Outer folders first, since they give their name to all that lies in them.
+        for path in sorted(
+            dict.fromkeys(paths), key=lambda p: len(folders.intersection(p.parents))
+        ):
+            within = [change for change in changes if change.is_relative_to(path)]
+            if changes and not within:
+                continue
+            if path in folders:
+                self.folder(path, within or [path])
+            else:
+                self.file(path)
+        self.found.stamps.looked_at(self.found.seen)
+        self.pair_moves()
 
     def folder(self, path: Path, places: Sequence[Path]) -> None:
         root = self._enclosing(path)
@@ -184,11 +187,24 @@ class _Surveyor:
     def _known(self, root: Root, path: Path) -> dict[str, File]:
         return files.under(self.db, root, _relative(root, path))
 
+    def _known_of(self, root: Root, relative: str, walked: Sequence[Found]) -> dict[str, File]:
+        """What the ledger has here, less what was passed over. A count shows if any has left."""
+        db, stamps = self.db, self.found.stamps
+        if not (passed := stamps.count_files(f"{root.name}/{relative}".rstrip("/") + "/")):
+            return files.under(db, root, relative)
+        known = files.get(db, self.group, (f"{root.name}/{found.relative}" for found in walked))
+        if len(known) + passed == files.count_under(db, root, relative):
+            return known
+        others = set(files.ids_under(db, root, relative)).difference(stamps.ids())
+        return files.get(db, self.group, sorted(others))
+
     def _take(self, root: Root, path: Path) -> None:
-        known = self._known(root, path)
+        sieve = partial(self.found.stamps.sift, self.db, root) if self.sifts else None
+        walked = list(walk(Path(root.path), path, sieve))
+        known = self._known_of(root, _relative(root, path), walked)
         self.found.known |= known
         named = {file.relative for file in known.values() if file.named}
-        for found in walk(Path(root.path), path):
+        for found in walked:
             if found.relative not in named or not (
                 found.skipped or may_hold_records(found.relative)
             ):
@@ -287,6 +303,7 @@ class _Surveyor:
         """These files were in `old_folder` of their root, and are now looked for in `folder`."""
         found = self.found
         for file in had:
+            found.adopts = True
             inner = file.relative.removeprefix(f"{old_folder}/")
             relative = "/".join(filter(None, (_relative(root, folder), inner)))
             name = f"{root.name}/{relative}"

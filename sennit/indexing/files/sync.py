@@ -17,11 +17,12 @@ from sennit.core.unicode import without_surrogates
 from sennit.indexing import intake
 from sennit.indexing.files import forgotten
 from sennit.indexing.files.commit_dates import CommitDates
-from sennit.indexing.files.contents import contents
+from sennit.indexing.files.contents import contents, counted, fingerprint
 from sennit.indexing.files.marks import log_marks
 from sennit.indexing.files.recordings import can_transcribe, is_recording, method, transcripts_for
 from sennit.indexing.files.reviews import log_reviews
-from sennit.indexing.files.survey import Seen, Survey, counted, fingerprint, refused, survey
+from sennit.indexing.files.stamps import Stamps
+from sennit.indexing.files.survey import Seen, Survey, refused, survey
 from sennit.indexing.files.vaults import media_for, vault_url
 from sennit.indexing.media.pictures import queue_pictures
 from sennit.indexing.run import Run
@@ -29,6 +30,8 @@ from sennit.indexing.upkeep import expiry
 from sennit.indexing.vectors.workers import ReadJob
 from sennit.readers import ReadOptions
 from sennit.readers.formats import MalformedRecordsError
+from sennit.readers.shared.links import IMAGES
+from sennit.readers.shared.names import split_name
 from sennit.readers.shared.secrets import SecretError
 from sennit.readers.shared.unread import name_only
 from sennit.stores.ledger import files, queue, sources, tombstones, transcripts
@@ -81,7 +84,11 @@ def sync(run: Run, group: str, paths: Sequence[Path], changes: Sequence[Path] = 
     if changed:
         run.progress("Reading", len(changed), len(changed))
     _queue_recordings(run, group)
-    queue_pictures(run, group, (seen.file for seen in found.seen.values()))
+    surveyed = [seen.file for seen in found.seen.values()]
+    queue_pictures(run, group, (*surveyed, *_passed_pictures(run, found.stamps)))
+    if stamped := list(filter(found.stamps.has_one_for, surveyed)):
+        with run.ledger.transaction(durable=False) as db:
+            found.stamps.keep(db, stamped)
 
 
 def read_options(settings: Settings) -> ReadOptions:
@@ -92,6 +99,15 @@ def read_options(settings: Settings) -> ReadOptions:
         ocr=settings.ocr,
         pictures=bool(settings.picture_embedder),
     )
+
+
+def _passed_pictures(run: Run, stamps: Stamps) -> list[File]:
+    """Some may still lack their vector."""
+    if not run.picture_embedder:
+        return []
+    names = (name for name in stamps.ids() if split_name(name)[1] in IMAGES)
+    with run.ledger.read() as db:
+        return list(files.get(db, stamps.group, names).values())
 
 
 def _queue_recordings(run: Run, group: str) -> None:
@@ -109,8 +125,10 @@ def _count_unchanged(
     db: Connection, found: Survey, changed: Sequence[Seen], report: IndexReport
 ) -> None:
     names = found.seen.keys() - {seen.file.id for seen in changed}
-    same = [found.known[name] for name in sorted(names)]
-    report.skipped += (Skipped(file.id, file.skipped) for file in same if file.skipped)
+    same = [found.known[name] for name in names]
+    skipped = [Skipped(file.id, file.skipped) for file in same if file.skipped]
+    report.skipped += sorted([*skipped, *found.stamps.skipped()], key=lambda it: it.source)
+    report.unchanged += found.stamps.count_sources()
     report.unchanged += files.count_sources(db, *(file for file in same if not file.skipped))
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -77,15 +78,15 @@ def media_for(path: Path) -> str | None:
     return next((normalize(name) for name in names if os.path.lexists(path.parent / name)), None)
 
 
-def template_folders(root: Path) -> set[Path]:
-    """The folders that the vault's settings name; failing that, one that looks the part."""
+def template_folders(root: Path, inner: Iterable[str]) -> set[Path]:
+    """Those that the vault's settings name; failing that, an `inner` one that looks the part."""
     vault = _vault_of.__wrapped__(root.absolute())
     configured = _configured_templates(vault) if vault else set()
     if configured:
         inside = (folder for folder in configured if folder.is_relative_to(root.absolute()))
         return {root / folder.relative_to(root.absolute()) for folder in inside}
-    named = (path for path in root.iterdir() if path.name.lower().lstrip("_") in _TEMPLATE_NAMES())
-    return {folder for folder in named if not folder.is_symlink() and _holds_templates(folder)}
+    named = (root / name for name in inner if name.lower().lstrip("_") in _TEMPLATE_NAMES())
+    return {folder for folder in named if _holds_templates(folder)}
 
 
 @lru_cache(maxsize=1024)

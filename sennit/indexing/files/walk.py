@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -37,6 +37,10 @@ _LITTER = re.compile(
     re.IGNORECASE,
 )
 
+Sieve = Callable[[Path, str, str, set[str]], set[str]]
+"""Takes a folder, its name from the root, a description of the rules for its files, and the names
+in it. Returns those that the walk is to look at."""
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -54,14 +58,14 @@ class _Rules:
     templates: frozenset[Path] = frozenset()
 
 
-def walk(root: Path, start: Path | None = None) -> Iterator[Found]:
+def walk(root: Path, start: Path | None = None, sieve: Sieve | None = None) -> Iterator[Found]:
     """Each file under `root`, or under `start` within it, in order of name.
 
     A root that cannot be listed is an error, so that it is never taken for an empty one.
     """
     route = () if start is None else start.absolute().relative_to(root.absolute()).parts
     # A stack of listings, since folders can nest deeper than Python recurses.
-    stack = [_list(root, root, "", _Rules(), route)]
+    stack = [_list(root, root, "", _Rules(), route, sieve)]
     while stack:
         step = next(stack[-1], None)
         if step is None:
@@ -69,7 +73,7 @@ def walk(root: Path, start: Path | None = None) -> Iterator[Found]:
         elif isinstance(step, Found):
             yield step
         else:
-            stack.append(_list(root, *step, route[len(stack) :]))
+            stack.append(_list(root, *step, route[len(stack) :], sieve))
 
 
 def locate(root: Path, relative: str) -> Path | None:
@@ -93,17 +97,22 @@ def on_disk(roots: Iterable[Root], file_id: str) -> Path | None:
 
 
 def _list(
-    root: Path, folder: Path, prefix: str, rules: _Rules, route: tuple[str, ...]
+    root: Path,
+    folder: Path,
+    prefix: str,
+    rules: _Rules,
+    route: tuple[str, ...],
+    sieve: Sieve | None,
 ) -> Iterator[Found | tuple[Path, str, _Rules]]:
     try:
         with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: (printable(entry.name), entry.name))
+            entries = list(listing)
         names = {entry.name for entry in entries}
-        if prefix and (names & _GENERATED_MARKS or names >= _HOME_MARKS):
+        if prefix and (_GENERATED_MARKS & names or names >= _HOME_MARKS):
             return
         if names >= _HOME_MARKS:
             entries = [entry for entry in entries if not _HOME_FILES.fullmatch(entry.name)]
-        rules = _rules_in(folder, prefix, names, rules)
+        rules = _rules_in(folder, prefix, entries, names, rules)
     except (OSError, UnreadableError) as error:
         # Without its ignore rules, a folder might give away what they protect.
         reason = error.strerror if isinstance(error, OSError) else error
@@ -111,11 +120,22 @@ def _list(
             raise NotFoundError(f"{root} cannot be read: {reason}") from None
         yield Found(folder, prefix, f"the folder cannot be read: {reason}")
         return
+    if route:
+        wanted = printable(route[0])
+        entries = [entry for entry in entries if printable(entry.name) == wanted]
+    elif sieve:
+        described = f"{rules.ignores.describe()} {_LITTER.pattern} {SECRET_NAME.pattern}"
+        rest = sieve(folder, prefix, described, names)
+        entries = [entry for entry in entries if entry.name in rest] if rest else []
+    yield from _judged(root, prefix, entries, names, rules)
+
+
+def _judged(
+    root: Path, prefix: str, entries: Iterable[os.DirEntry[str]], names: set[str], rules: _Rules
+) -> Iterator[Found | tuple[Path, str, _Rules]]:
     taken = set()
-    for entry in entries:
-        name, path = printable(entry.name), folder / entry.name
-        if route and name != printable(route[0]):
-            continue
+    for entry in sorted(entries, key=lambda entry: (printable(entry.name), entry.name)):
+        name, path = printable(entry.name), Path(entry.path)
         relative = prefix + name
         if entry.is_dir(follow_symlinks=False):
             unwanted = name.startswith(".") or _holds_dependencies(name, names)
@@ -162,9 +182,13 @@ def _link(root: Path, path: Path, relative: str) -> Found | None:
     return Found(path, relative, "a link that leads out of the indexed folder")
 
 
-def _rules_in(folder: Path, prefix: str, names: set[str], above: _Rules) -> _Rules:
+def _rules_in(
+    folder: Path, prefix: str, entries: Iterable[os.DirEntry[str]], names: set[str], above: _Rules
+) -> _Rules:
     ignores = above.ignores if prefix else from_above(folder)
     if not names.isdisjoint((*IGNORE_FILES, ".git")):
         ignores = ignores.with_those_of(folder)
-    is_vault = not prefix or ".obsidian" in names
-    return _Rules(ignores, above.templates | (template_folders(folder) if is_vault else set()))
+    if prefix and ".obsidian" not in names:
+        return _Rules(ignores, above.templates)
+    inner = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False))
+    return _Rules(ignores, above.templates | template_folders(folder, inner))

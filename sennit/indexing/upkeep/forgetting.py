@@ -18,6 +18,7 @@ from sennit.stores.ledger import (
     chunks,
     events,
     files,
+    listings,
     queue,
     schema,
     shown,
@@ -64,6 +65,8 @@ def remove(db: Connection, group: str, entries: Sequence[Entry]) -> None:
     events.forget(db, group, ids)
     _remove_traces(db, group, [entry for entry in entries if entry.parent is not None])
     intake.remove(db, entries)
+    if any(entry.origin != sources.ADDED for entry in entries):
+        listings.clear(db)
     _retire(db, group, chunks.of_sources(db, group, ids))
     queue.add(db, queue.WITHHOLD, group, ids)
     queue.request(db, queue.ERASE)

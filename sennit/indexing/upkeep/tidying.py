@@ -19,7 +19,7 @@ KEYS_PER_COMMIT = 5000
 def request_rebuild(run: Run) -> None:
     """The ledger's own derived tables go first, so searches know at once that work is owed."""
     with run.ledger.write() as db:
-        for table in (schema.chunks, schema.terms, schema.names):
+        for table in (schema.chunks, schema.terms, schema.names, schema.listings):
             db.execute(delete(table))
         erasure = (queue.PURGE, queue.ERASE, queue.WITHHOLD)
         db.execute(delete(schema.pending).where(schema.pending.c.step.not_in(erasure)))

@@ -20,7 +20,7 @@ from sennit.core.types.reports import IndexReport
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import archive, expiry
 from sennit.models import is_hosted
-from sennit.stores.ledger import Ledger, events, queue, schema, sources, spaces, vectors
+from sennit.stores.ledger import Ledger, events, listings, queue, schema, sources, spaces, vectors
 from sennit.stores.ledger.engine.statements import batches, upsert
 from sennit.stores.ledger.sources import Entry
 
@@ -163,6 +163,8 @@ def _merge_group(
         events.append(db, group, [_event(row) for row in rows])
     else:
         upsert(db, table, rows, replace=[c.name for c in table.c if not c.primary_key])
+    if table in (schema.roots, schema.files, schema.sources):
+        listings.clear(db)
     if table is schema.answers:
         answered = sources.entries(db, group, {row["source"] for row in rows})
         queue.add(db, queue.CHUNK, group, (entry.family for entry in answered.values()))

@@ -1,16 +1,18 @@
 """The folders and files that were indexed, and what they held at the time."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from urllib.parse import quote, unquote_to_bytes
 
-from sqlalchemy import Connection, delete, exists, func, select, true
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, true
 
 from sennit.core.ids import digest, digest_bytes
 from sennit.core.types.reports import Skipped
 from sennit.core.unicode import without_surrogates
-from sennit.stores.ledger.engine.statements import at_or_under, batches, upsert
+from sennit.stores.ledger import listings
+from sennit.stores.ledger.engine.statements import at_or_under, batches, starts_with, upsert
 from sennit.stores.ledger.schema import files, roots, sources
 
 _ESCAPED = "escaped:"
@@ -77,13 +79,30 @@ def drop_empty_roots(db: Connection, group: str) -> None:
 
 def under(db: Connection, root: Root, relative: str = "") -> dict[str, File]:
     """The root's files, or only the file or folder at `relative`."""
-    query = select(files).where(files.c.group == root.group, files.c.root == root.name)
+    return {r.id: File(*r) for r in db.execute(select(files).where(*_under(root, relative)))}
+
+
+def ids_under(db: Connection, root: Root, relative: str) -> Sequence[str]:
+    return db.scalars(select(files.c.id).where(*_under(root, relative))).all()
+
+
+def count_under(db: Connection, root: Root, relative: str) -> int:
+    return db.scalar(select(func.count()).where(*_under(root, relative))) or 0
+
+
+def _under(root: Root, relative: str) -> list[ColumnElement[bool]]:
+    ours, name = files.c.group == root.group, f"{root.name}/{relative}"
     if not relative:
-        return {row.id: File(*row) for row in db.execute(query)}
-    prefix = f"{root.name}/{relative}"
-    # SQLite's LIKE ignores case, so it only narrows the rows down.
-    rows = db.execute(query.where(files.c.id.startswith(prefix, autoescape=True)))
-    return {r.id: File(*r) for r in rows if r.id == prefix or r.id.startswith(f"{prefix}/")}
+        return [ours, starts_with(files.c.id, name)]
+    # One range that holds both the name and its folder, so that the index is used.
+    near = (files.c.id >= name) & (files.c.id < f"{name}0")
+    return [ours, near, (files.c.id == name) | starts_with(files.c.id, f"{name}/")]
+
+
+def get(db: Connection, group: str, ids: Iterable[str]) -> dict[str, File]:
+    query = select(files).where(files.c.group == group)
+    parts = (db.execute(query.where(files.c.id.in_(part))) for part in batches(ids))
+    return {row.id: File(*row) for rows in parts for row in rows}
 
 
 def named(db: Connection, group: str, name: str | None) -> list[File]:
@@ -108,24 +127,34 @@ def holding(db: Connection, group: str, contents: Iterable[str]) -> list[File]:
 
 
 def count_sources(db: Connection, *owners: File) -> int:
-    query = select(func.count()).select_from(sources)
+    return count_sources_of_each(db, owners).total()
+
+
+def count_sources_of_each(db: Connection, owners: Iterable[File]) -> Counter[str]:
+    """By origin."""
+    query = select(sources.c.origin, func.count()).group_by(sources.c.origin)
     origins = batches(file.origin for file in owners)
-    return sum(db.scalar(query.where(sources.c.origin.in_(part))) or 0 for part in origins)
+    parts = (db.execute(query.where(sources.c.origin.in_(part))) for part in origins)
+    return Counter({origin: count for rows in parts for origin, count in rows})
 
 
 def put(db: Connection, changed: Sequence[File]) -> None:
     upsert(db, files, [asdict(f) for f in changed], replace=("root", "hash", "named", "skipped"))
+    for group in {file.group for file in changed}:
+        listings.strike(db, group, (file.id for file in changed if file.group == group))
 
 
 def mark_skipped(db: Connection, group: str, file: str, reason: str) -> None:
     db.execute(
         files.update().where(files.c.group == group, files.c.id == file), {"skipped": reason}
     )
+    listings.strike(db, group, [file])
 
 
 def remove(db: Connection, group: str, ids: Iterable[str]) -> None:
     for part in batches(ids):
         db.execute(delete(files).where(files.c.group == group, files.c.id.in_(part)))
+        listings.strike(db, group, part)
 
 
 def release(db: Connection, changed: Iterable[File]) -> None:
@@ -136,6 +165,7 @@ def release(db: Connection, changed: Iterable[File]) -> None:
 def forget_group(db: Connection, group: str) -> None:
     db.execute(delete(files).where(files.c.group == group))
     db.execute(delete(roots).where(roots.c.group == group))
+    listings.clear(db)
 
 
 def skipped(db: Connection, groups: Sequence[str] | None) -> list[Skipped]:

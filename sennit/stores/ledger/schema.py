@@ -312,6 +312,18 @@ names = Table(
 _headed = names.c.head.is_not(None)
 Index("names_by_head", names.c.group, names.c.head, sqlite_where=_headed, postgresql_where=_headed)
 
+listings = Table(
+    "listings",
+    metadata,
+    _key("group"),
+    _key("folder"),
+    _text("conditions"),
+    _text("names"),
+    Column("stamps", LargeBinary, nullable=False),
+    _text("yields"),
+)
+"""What the system said of each folder's files when they were last read."""
+
 pending = Table(
     "pending", metadata, _key("step"), _key("group"), _key("item"), sqlite_with_rowid=False
 )

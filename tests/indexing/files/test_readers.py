@@ -1,6 +1,6 @@
 import pptx
 
-from sennit.indexing.files import survey
+from sennit.indexing.files import contents
 from sennit.readers import csv
 from tests.readers.files import saved
 from tests.readers.sheets.test_workbooks import xlsx
@@ -29,7 +29,7 @@ def test_a_search_cites_the_slide_the_rows_and_the_chapter(memory, folder):
 def test_a_file_that_an_older_reader_misread_is_read_again(memory, folder, monkeypatch):
     root = folder({"a.csv": "Item,Cost\nTea,3", "b.md": "As before."})
     with monkeypatch.context() as older:
-        older.setattr(survey, "REVISION", 1)
+        older.setattr(contents, "REVISION", 1)
         older.setattr(csv, "row_texts", lambda rows, **_: ["misread"] * len(rows))
         memory.index(root)
     report = memory.index(root)
