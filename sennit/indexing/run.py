@@ -44,6 +44,8 @@ class Run:
     needs_graph: bool = False
     """Whether it is an error, and not a warning, if a graph server is down."""
     graph_down: bool = False
+    _batch: tuple[str, int, int, int] = ("", 0, 0, 0)
+    """The step that is being drained, what it had done before this batch, its size, the total."""
 
     def graph_files(self) -> list[Path]:
         return [] if self.settings.graph_url else list((self.folder / GRAPH_FOLDER).glob("*.db"))
@@ -63,6 +65,11 @@ class Run:
         """Likewise, but small groups share a batch, and so one write to each store."""
         return self._drain(step, label, size, groups=None)
 
+    def partway(self, share: float) -> None:
+        """Tell how far a slow batch has got."""
+        label, done, size, total = self._batch
+        self.progress(label, done + int(share * size), max(done + size, total))
+
     def _drain(self, step: str, label: str, size: int, groups: int | None) -> Iterator[Batch]:
         total = done = 0
         while not self.stop.is_set():
@@ -73,7 +80,9 @@ class Run:
                 total = total or (taken if taken < size else queue.size(db, step))
             self.progress(label, done, max(done, total))
             if not self.stop.is_set():
-                yield (batch := dict(islice(batch.items(), groups)))
-                done += sum(map(len, batch.values()))
+                batch = dict(islice(batch.items(), groups))
+                self._batch = (label, done, taken := sum(map(len, batch.values())), total)
+                yield batch
+                done += taken
         if done >= total > 0:
             self.progress(label, done, done)

@@ -25,6 +25,8 @@ class _SliceEndedError(Exception):
 class TimeSlices:
     """Workers that stop when the slice is over, and go on from there in the next."""
 
+    is_cluster = False
+
     def __init__(self) -> None:
         self._local = LocalWorkers()
         self._made: dict[tuple[str, str], Vectors] = {}

@@ -10,8 +10,10 @@ from sennit.indexing.chunks.changes import Change
 from sennit.indexing.run import Batch, Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores.ledger import chunks, queue, vectors, vocabulary
+from sennit.stores.ledger.engine.statements import batches
 
 FAMILIES_PER_COMMIT = 2000
+FAMILIES_AT_ONCE = 100
 ITEMS_PER_COMMIT = 5000
 
 
@@ -21,8 +23,15 @@ def chunk(run: Run) -> None:
             found = [c for g in batch for c in changes.of_turns(db, run.settings, g, batch[g])]
         _commit(run, queue.APPEND, batch, found)
     for batch in run.drain_groups(queue.CHUNK, "Chunking", FAMILIES_PER_COMMIT):
-        with run.ledger.read() as db:
-            found = [changes.of_families(db, run.settings, g, batch[g]) for g in batch]
+        parts, found = (
+            [(g, part) for g in batch for part in batches(batch[g], FAMILIES_AT_ONCE)],
+            [],
+        )
+        for group, part in parts:
+            if found:
+                run.partway(len(found) / len(parts))
+            with run.ledger.read() as db:
+                found.append(changes.of_families(db, run.settings, group, part))
         _commit(run, queue.CHUNK, batch, found)
 
 

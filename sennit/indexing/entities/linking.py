@@ -19,6 +19,7 @@ from sennit.stores.knowledge.backend import Episode, Passage
 from sennit.stores.ledger import Ledger, names, queue, sources, vectors
 
 SOURCES_PER_COMMIT = 400
+SOURCES_PER_REPORT = 50
 
 
 def link(run: Run) -> None:
@@ -48,9 +49,11 @@ def _episodes(
     primary = vector_sets(run, db).primary(group)
     space = primary.model if primary else ""
     known = vectors.get(db, space, (chunk.vector_key for chunk in every_chunk))
-    episodes = []
+    episodes: list[Episode] = []
     for source in sorted(sources.get(db, group, ids).values(), key=lambda source: source.id):
         chunks, found = by_source[source.id], Relations(entries[source.id].created)
+        if len(episodes) % SOURCES_PER_REPORT == SOURCES_PER_REPORT - 1:
+            run.partway(len(episodes) / len(ids))
         dependencies = []
         if source.code:
             root = source.id.partition("/")[0]

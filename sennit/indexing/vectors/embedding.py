@@ -1,6 +1,7 @@
 """Giving chunks their vectors, and adding or switching vector sets."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -26,6 +27,8 @@ from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
 
 CHUNKS_PER_COMMIT = 1024
+LOCAL_TEXTS_PER_SAVE = 32 * (os.cpu_count() or 1)
+"""A few seconds' work: the bar moves that often, and an interrupted run loses no more."""
 HOSTED_TEXTS_PER_SAVE = dict.fromkeys(HOSTED_PROVIDERS, 64) | {"dashscope": 10}
 """About one request: what was paid for is saved before more is asked for."""
 _KEPT = "The text is stored and searchable by keyword; the next run adds the vectors."
@@ -33,6 +36,10 @@ _Place = tuple[str, str]
 """Where the ledger keeps a vector: under a name of `vectors.names_of`, and a key."""
 _local_centres: dict[str, Centres] = {}
 """By model, so that a process with many homes finds them once."""
+
+
+class _StoppedError(Exception):
+    """Leaves a batch in its queue. The vectors that it has so far are saved."""
 
 
 def vector_sets(run: Run, db: Connection) -> VectorSets:
@@ -115,6 +122,11 @@ def _ensure_centres(run: Run, space: Space) -> None:
 
 
 def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
+    def partway(share: float) -> None:
+        run.partway(share)
+        if run.stop.is_set():
+            raise _StoppedError
+
     step = queue.EMBED + space.model
     for waiting in run.drain_groups(step, "Embedding", CHUNKS_PER_COMMIT):
         allowed = [g for g in waiting if any(s.model == space.model for s in sets.written(g))]
@@ -125,7 +137,10 @@ def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
         wanted = {(space.model, chunk.vector_key): [chunk.embedded] for chunk in batch}
         told = vectors.of_statements(space.model)
         wanted |= {(told, chunk.vector_key): chunk.told for chunk in batch if chunk.statements}
-        _make_vectors(run, space, wanted)
+        try:
+            _make_vectors(run, space, wanted, partway)
+        except _StoppedError:
+            return
         filed = [chunk for chunk in batch if chunk.id not in recent]
         file_vectors(run, space.model, filed)
         at = run.table_versions() if filed else None
@@ -207,7 +222,10 @@ def cached_vectors(run: Run, space: Space, texts: Sequence[str]) -> Vectors:
 
 
 def _make_vectors(
-    run: Run, space: Space, wanted: Mapping[_Place, Sequence[str]]
+    run: Run,
+    space: Space,
+    wanted: Mapping[_Place, Sequence[str]],
+    partway: Callable[[float], None] = lambda share: None,
 ) -> dict[_Place, Vectors]:
     """For each place, its texts' vectors end to end. Those that the ledger lacks are embedded."""
     known: dict[_Place, Vectors] = {}
@@ -222,7 +240,14 @@ def _make_vectors(
         < len(known.get((name, key), ()))
         == len(known.get((space.model, key), ())) * len(texts)
     ]
-    for part in batches(missing, _texts_per_save(space)):
+    sizes = {place: sum(map(len, texts)) for place, texts in wanted.items()}
+    # Texts of like length are padded least. A statement's vectors are checked against its chunk's.
+    missing.sort(key=lambda place: (place[0] != space.model, sizes[place]))
+    left, whole = sum(map(sizes.__getitem__, missing)), sum(sizes.values()) or 1
+    for number, part in enumerate(batches(missing, _texts_per_save(run, space))):
+        if number:
+            partway(1 - left / whole)
+        left -= sum(map(sizes.__getitem__, part))
         embedder = run.embedder(space.name)
         made = run.workers.embed(space.name, embedder, [t for place in part for t in wanted[place]])
         ends = np.cumsum([len(wanted[place]) for place in part])
@@ -236,8 +261,9 @@ def _make_vectors(
     return known
 
 
-def _texts_per_save(space: Space) -> int:
-    return HOSTED_TEXTS_PER_SAVE.get(split_name(space.name)[0] or "", CHUNKS_PER_COMMIT)
+def _texts_per_save(run: Run, space: Space) -> int:
+    local = CHUNKS_PER_COMMIT if run.workers.is_cluster else LOCAL_TEXTS_PER_SAVE
+    return HOSTED_TEXTS_PER_SAVE.get(split_name(space.name)[0] or "", local)
 
 
 def _add(run: Run, db: Connection, space: Space) -> None:

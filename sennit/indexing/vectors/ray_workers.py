@@ -52,6 +52,8 @@ def ray_workers(address: str, *, quantize: bool) -> Iterator[Workers]:
 
 
 class _RayWorkers:
+    is_cluster = True
+
     def __init__(self, ray: Any, quantize: bool) -> None:
         self._ray, self._quantize = ray, quantize
 

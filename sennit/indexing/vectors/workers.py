@@ -25,6 +25,8 @@ class ReadJob:
 
 
 class Workers(Protocol):
+    is_cluster: bool
+
     def read(self, jobs: Iterable[ReadJob]) -> Iterator[list[Source] | SennitError]:
         """In the order of the jobs."""
 
@@ -32,6 +34,8 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
+    is_cluster = False
+
     def read(self, jobs: Iterable[ReadJob]) -> Iterator[list[Source] | SennitError]:
         return (job.run() for job in jobs)
 

@@ -73,7 +73,8 @@ def test_edits_and_deletions_reach_every_store(memory, folder):
     assert "oysters" in found
     assert "mussels" not in found
     assert "shallows" not in found
-    assert not run_sync(memory._home.documents.match(["heron"], Scope(("default",)), 9))
+    home = memory._home
+    assert not run_sync(home.documents.match(home.catalog, {"heron": 1.0}, Scope(("default",)), 9))
     with pytest.raises(NotFoundError):
         memory.graph("heron")
 

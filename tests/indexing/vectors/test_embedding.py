@@ -190,3 +190,19 @@ def test_a_group_that_leaves_its_region_gets_the_default_vectors(opened, server)
     memory = opened()
     assert memory.add({"id": "new", "text": "One more."}, group="li").embedded == 4
     assert (searched(memory, group="li"), server.requests) == (("sign", LOCAL, []), [])
+
+
+def test_a_long_batch_tells_its_progress_and_keeps_what_it_has_made(memory, monkeypatch):
+    monkeypatch.setattr("sennit.indexing.vectors.embedding.LOCAL_TEXTS_PER_SAVE", 2)
+    records, told = [{"id": str(n), "text": f"Tree number {n}"} for n in range(8)], []
+
+    def progress(step, done, total):
+        told.extend([(done, total)] * (step == "Embedding"))
+        if len(told) == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        memory.add(records, progress=progress)
+    assert told == [(0, 8), (2, 8), (4, 8)]
+    assert memory.add(records).embedded == 4
+    assert memory.status().pending == {}
