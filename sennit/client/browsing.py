@@ -22,6 +22,7 @@ from sennit.indexing.chunks.readable import readable
 from sennit.indexing.upkeep import expiry
 from sennit.memory.library import MAX_COUNTED, MAX_LABELS, linked, shelf
 from sennit.nodes.plan.scope import scope_of
+from sennit.readers.shared.links import as_shown
 from sennit.stores.ledger import chunks, events, files, queue, sources
 from sennit.stores.ledger.engine.migrations import current_format
 
@@ -187,7 +188,8 @@ def source_info(source: Source) -> SourceInfo:
     speakers = {block.speaker for block in source.blocks}
     body = (block for block in source.blocks if block.kind not in {"properties", "heading"})
     first = next(body, None) or next(iter(readable(source).blocks), None)
-    words = " ".join(first.text[: OPENING_CHARS * 4].split()) if first else ""
+    start = first.text[: OPENING_CHARS * 4] if first else ""
+    words = " ".join((as_shown(start) if source.kind == "document" else start).split())
     return SourceInfo(
         source.id,
         source.group,

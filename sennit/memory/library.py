@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from sqlalchemy import Connection
 
@@ -72,11 +73,16 @@ def _holds(source: Source, words: Sequence[str]) -> bool:
     return all(word in text for word in words)
 
 
+def _levels(path: str) -> Iterator[str]:
+    """A filter on a folder or a tag takes in those below it."""
+    return accumulate(path.split("/"), "{}/{}".format)
+
+
 def _labels(source: Source) -> dict[str, Iterable[str | None]]:
     return {
         "kinds": [source.kind],
-        "folders": [source.id.rpartition("/")[0]],
-        "tags": source.tags,
+        "folders": _levels(source.id.rpartition("/")[0]),
+        "tags": [level for tag in source.tags for level in _levels(tag)],
         "people": [*source.people, *(block.speaker for block in source.blocks)],
         "parents": [source.parent],
     }

@@ -6,7 +6,7 @@ from sennit import InputError, NotFoundError
 def test_browsing_narrows_pages_and_counts(memory):
     days = enumerate(["Tea at the Café", "Green tea", "Coffee", "绿茶很好"], 1)
     records = [
-        {"id": f"drinks/{n}", "text": text, "time": f"2025-01-0{n}", "tags": ["hot"] * (n < 4)}
+        {"id": f"drinks/{n}", "text": text, "time": f"2025-01-0{n}", "tags": ["hot/very"] * (n < 4)}
         for n, text in days
     ]
     memory.add([*records, {"subject": "Ada", "predicate": "likes", "object": "tea"}], quick=True)
@@ -24,7 +24,7 @@ def test_browsing_narrows_pages_and_counts(memory):
     assert found(filter={"tags": "hot", "since": "2025-01-02"}) == (2, ["3", "2"])
     labels = memory.browse("tea").labels
     assert labels["kinds"] == [("record", 2), ("fact", 1)]
-    assert (labels["tags"], labels["folders"]) == ([("hot", 2)], [("drinks", 2)])
+    assert (labels["tags"], labels["folders"]) == ([("hot", 2), ("hot/very", 2)], [("drinks", 2)])
     with pytest.raises(InputError, match="choose from"):
         memory.browse(kinds="note")
 

@@ -15,12 +15,13 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sennit.client import Sennit
 from sennit.core.errors import StoreError
-from sennit.interfaces.http import answers, local, page, reading, writing
+from sennit.interfaces.http import local, page
 from sennit.interfaces.http.bodies import Problem
 from sennit.interfaces.http.guard import busy, guarded
 from sennit.interfaces.http.limits import MAX_IN_FLIGHT, MAX_UPLOAD_BYTES
 from sennit.interfaces.http.metrics import Metrics
 from sennit.interfaces.http.problems import explain_failures
+from sennit.interfaces.http.routes import answers, library, reading, studying, writing
 from sennit.interfaces.http.service import Served, Service
 
 THREADS = 2 * MAX_IN_FLIGHT
@@ -54,9 +55,9 @@ def create_app(
     )
     app.state.service = service
     explain_failures(app)
-    for routes in (reading.router, answers.router, writing.router):
+    for routes in (reading, answers, library, studying, writing):
         app.include_router(
-            routes,
+            routes.router,
             dependencies=[Depends(HTTPBearer(auto_error=False))],  # For OpenAPI: the guard checks.
             responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
         )

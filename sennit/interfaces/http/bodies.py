@@ -8,12 +8,21 @@ from pydantic import Field, model_validator
 
 from sennit.core.config.options import MAX_QUERY_CHARS, GraphOptions, SearchOptions
 from sennit.core.fields import Frozen, Moment, Several
-from sennit.core.types.events import Rating
+from sennit.core.types import study
+from sennit.core.types.events import Card, EventKind, Rating
 from sennit.core.types.filters import Filter
-from sennit.core.types.reports import Status
+from sennit.core.types.reports import SourceInfo, Status
 from sennit.core.types.results import SearchResult
-from sennit.interfaces.http.highlights import Span
-from sennit.interfaces.http.limits import MAX_HITS, MAX_ITEMS, MAX_PAGE, MAX_TURNS
+from sennit.core.types.sources import SourceKind
+from sennit.interfaces.http.display.highlights import Span
+from sennit.interfaces.http.display.markdown import Node
+from sennit.interfaces.http.limits import (
+    MAX_HITS,
+    MAX_ITEMS,
+    MAX_PAGE,
+    MAX_PASSAGE_CHARS,
+    MAX_TURNS,
+)
 from sennit.interfaces.http.service import Step
 
 
@@ -31,6 +40,8 @@ class _Retrieval(Body, SearchOptions):
     k: int = Field(10, ge=1, le=MAX_HITS)
     highlight: bool = False
     """Also return where each hit's text matches the query."""
+    render: bool = False
+    """Also return each hit, and an answer, as a tree of nodes."""
 
     def options(self) -> dict[str, Any]:
         """Only what the caller wrote, so that settings and recipes supply the rest."""
@@ -45,6 +56,8 @@ class Search(_Retrieval):
 class Found(SearchResult):
     highlights: list[list[Span]] | None = None
     """If asked for: for each hit, the start and end of each match, in code points."""
+    rendered: list[dict[str, list[Node]]] | None = None
+    """If asked for: for each hit, the trees of its `before`, `text` and `after`."""
 
 
 class Turn(Frozen):
@@ -77,6 +90,46 @@ class Graph(Body, GraphOptions):
         return self
 
 
+class _Page(Body):
+    group: str | None = None
+    limit: int = Field(50, ge=1, le=MAX_PAGE)
+    offset: int = Field(0, ge=0, lt=2**31)
+
+
+class Browse(_Page):
+    words: str = Field("", max_length=MAX_QUERY_CHARS)
+    """A source's id, title or text must hold each of them."""
+    kinds: Several[SourceKind] = ()
+    filter: Filter | None = None
+    oldest_first: bool = False
+
+
+class Activity(_Page):
+    kinds: Several[EventKind] = ()
+    query: str | None = Field(None, max_length=MAX_QUERY_CHARS)
+
+
+class Read(Body):
+    group: str | None = None
+    source: str = Field(max_length=MAX_QUERY_CHARS)
+    link: str | None = Field(None, max_length=MAX_QUERY_CHARS)
+    query: str = Field("", max_length=MAX_QUERY_CHARS)
+    """Its matches are marked."""
+    passage: str = Field("", max_length=MAX_PASSAGE_CHARS)
+    """The nodes that hold this text are `found`."""
+    part: int | None = Field(None, ge=0)
+    """From 0. By default, the one with the passage."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading(SourceInfo):
+    tags: tuple[str, ...]
+    metadata: dict[str, Any]
+    rendered: list[Node]
+    part: int
+    parts: int
+
+
 class Write(Body):
     group: str | None = None
 
@@ -106,6 +159,16 @@ class Events(Write):
     events: Several[dict[str, Any]] = Field(max_length=MAX_ITEMS)
 
 
+class Learn(Write):
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class ShownCard(Card):
+    rendered: list[dict[str, list[Node]]] | None = None
+    """If asked for: the trees of each passage."""
+
+
 class Review(Write):
     source: str
     rating: Rating
@@ -119,6 +182,13 @@ class Board(Frozen):
     from_canvas: str | None = Field(None, max_length=MAX_QUERY_CHARS)
     limit: int = 30
     at: Moment | None = None
+    render: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ShownBoard(study.Board):
+    rendered: dict[str, dict[str, Any]] | None = None
+    """If asked for: by the id of each text node, its `text` as a tree and its card's `name`."""
 
 
 class Update(Frozen):
@@ -155,9 +225,12 @@ class ServerStatus(Status):
     """Where this caller's requests go when they name no group."""
     indexing: Step | None = None
     """What this server's writer is doing."""
+    has_llm: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
     detail: str
     """The cause, then the cure."""
+    names: tuple[str, ...] = ()
+    """With 409: those that are taken."""

@@ -17,3 +17,4 @@ MAX_ITEMS = 10_000
 """Records, events or sources to forget, in one request."""
 MAX_FILES = 100
 MAX_TURNS = 200
+MAX_PASSAGE_CHARS = 100_000

@@ -1,5 +1,6 @@
 """The web page's files, and the headers that keep a browser from doing more than showing them."""
 
+from functools import cache
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException
@@ -26,8 +27,10 @@ HEADERS = {
 }
 
 
-def paths() -> set[str]:
-    return {"/", *(f"/static/{file.name}" for file in _STATIC.iterdir() if file.suffix in _TYPES)}
+@cache
+def paths() -> frozenset[str]:
+    files = (file.relative_to(_STATIC) for file in _STATIC.rglob("*") if file.suffix in _TYPES)
+    return frozenset({"/", *(f"/static/{file.as_posix()}" for file in files)})
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
@@ -35,7 +38,7 @@ def index() -> FileResponse:
     return FileResponse(_STATIC / "index.html", media_type="text/html")
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 def static(name: str) -> FileResponse:
     if f"/static/{name}" not in paths():
         raise HTTPException(404)

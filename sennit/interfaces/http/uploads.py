@@ -24,7 +24,7 @@ def read_uploads(
     memory: Sennit, files: Iterable[tuple[str, IO[bytes]]], group: str, if_exists: IfExists
 ) -> tuple[list[Source], list[Skipped]]:
     read: dict[str, list[Source]] = {}
-    skipped = []
+    skipped, taken = [], []
     for name, file in files:
         data, (stem, extension) = file.read(), posixpath.splitext(name)
         try:
@@ -37,12 +37,12 @@ def read_uploads(
                     read.setdefault(free, []).extend(sources)
                     break
                 if if_exists == "refuse":
-                    raise NameTakenError(
-                        f"a different file is already called {name!r}, so nothing was stored: "
-                        "send if_exists=replace or if_exists=keep_both"
-                    )
+                    taken.append(name)
+                    break
         except UnreadableError as error:
             skipped.append(Skipped(name, str(error)))
+    if taken:
+        raise NameTakenError(taken)
     return [source for sources in read.values() for source in sources], skipped
 
 

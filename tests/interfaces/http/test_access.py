@@ -12,12 +12,16 @@ WRITES = {
     "/v1/feedback": {"source": "plan", "query": "q"},
     "/v1/events": {"events": [{"kind": "viewed", "source": "plan"}]},
     "/v1/reviews": {"source": "plan", "rating": "good"},
+    "/v1/learn": {"source": "plan"},
     "/v1/forget": {"sources": ["plan"]},
 }
 READS = {
     "/v1/search": {"query": "Zanzibar"},
     "/v1/ask": {"question": "Zanzibar"},
     "/v1/graph": {"entity": "Zanzibar"},
+    "/v1/browse": {},
+    "/v1/read": {"source": "plan"},
+    "/v1/activity": {},
 }
 
 
@@ -45,9 +49,11 @@ def test_a_key_reaches_no_other_group(tenants):
     for path, body in (WRITES | READS).items():
         reply = tenants.post(path, json=body | {"group": "bob"}, headers=tenants.writer)
         assert reply.status_code == 403, path
-    for path in ("/v1/records", "/v1/records/plan", "/v1/due", "/v1/status"):
+    for path in ("/v1/records", "/v1/records/plan", "/v1/due", "/v1/upcoming", "/v1/status"):
         reply = tenants.get(path, params={"group": ["ada", "bob"]}, headers=tenants.writer)
         assert reply.status_code == 403, path
+    card = {"source": "plan", "group": "bob"}
+    assert tenants.get("/v1/card", params=card, headers=tenants.writer).status_code == 403
     assert tenants.get("/metrics", headers=tenants.writer).status_code == 403
     assert tenants.get("/metrics", headers=tenants.admin).status_code == 200
 
@@ -71,6 +77,8 @@ def test_a_limited_key_works_in_its_own_group_and_learns_of_no_other(tenants):
         tenants.post("/v1/search", json=search, headers=tenants.reader),
         tenants.get("/v1/records/plan", headers=tenants.reader),
         tenants.get("/v1/records", headers=tenants.reader),
+        tenants.post("/v1/browse", json={}, headers=tenants.reader),
+        tenants.post("/v1/read", json={"source": "plan"}, headers=tenants.reader),
         tenants.get("/v1/status", headers=tenants.reader),
     ]
     for reply in replies:
@@ -79,6 +87,10 @@ def test_a_limited_key_works_in_its_own_group_and_learns_of_no_other(tenants):
     status = replies[-1].json()
     assert (status["sources"], status["chunks"], status["cache_hit_rate"]) == (1, 1, 0)
     assert tenants.get(f"/v1/records/{theirs.id}", headers=tenants.reader).status_code == 404
+    assert (
+        tenants.post("/v1/read", json={"source": theirs.id}, headers=tenants.reader).status_code
+        == 404
+    )
     graph = tenants.post("/v1/graph", json=READS["/v1/graph"], headers=tenants.reader)
     assert graph.status_code == 404
 

@@ -26,7 +26,9 @@ def test_highlights_point_into_each_hit(api):
         ({"query": None}, "'query'"),
         ({"query": " "}, "empty"),
         ({"query": "x" * 20_001}, "20000"),
-        ({"k": 201}, "200"),
+        ({"k": 201}, "field 'k' must be at most 200"),
+        ({"k": "many"}, "field 'k' must be a whole number"),
+        ({"as_of": []}, "field 'as_of' must be a valid string"),
         ({"store_timeout": 61}, "60"),
         ({"group": [str(n) for n in range(101)]}, "100"),
         ({"group": ""}, "group"),
@@ -43,7 +45,9 @@ def test_a_bad_search_is_told_why(api, body, cause):
     assert len(reply.text) < 300
 
 
-@pytest.mark.parametrize("path", ["search", "graph", "ask", "records", "forget", "feedback"])
+@pytest.mark.parametrize(
+    "path", ["search", "graph", "ask", "records", "forget", "feedback", "read", "learn"]
+)
 def test_no_body_breaks_the_server(api, path):
     bodies = [b"", b"{", b"[]", b"\xff", b"[" * 100_000, b'{"query": "x", "k": NaN}']
     bodies += [b'{"\\ud800": 1}', b'{"entity": "\\ud800"}', b'{"sources": ["\\ud800"]}']
@@ -103,5 +107,12 @@ def test_the_schema_is_served_but_no_page_that_loads_from_elsewhere(api):
     assert {"query", "k", "filter"} <= set(schema["components"]["schemas"]["Search"]["properties"])
     assert api.get("/health").json() == {"status": "ok"}
     assert "default-src 'none'" in api.get("/").headers["Content-Security-Policy"]
-    for path in ("/docs", "/redoc", "/static/..%2Fapp.py", "/static/index.html", "/proof"):
+    for path in (
+        "/docs",
+        "/redoc",
+        "/static/..%2Fapp.py",
+        "/static/index.html",
+        "/static/search/..%2F..%2Fapp.py",
+        "/proof",
+    ):
         assert api.get(path).status_code == 404

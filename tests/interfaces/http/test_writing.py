@@ -50,6 +50,8 @@ def test_an_upload_takes_no_other_files_place_unasked(http, memory):
     assert (send("One", "Two").status_code, stored()) == (409, {})
     assert [send("One").json()["unchanged"] for _ in "12"] == [0, 1]
     assert (send("Two").status_code, stored()) == (409, {"uploads/a.md": "One"})
+    both = [("files", (name, text)) for name, text in (("a.md", "2"), ("b.md", "1"), ("b.md", "2"))]
+    assert http.post("/v1/files", files=both).json()["names"] == ["uploads/a.md", "uploads/b.md"]
     send("Two", if_exists="keep_both")
     send("Three", if_exists="replace")
     assert stored() == {"uploads/a.md": "Three", "uploads/a (2).md": "Two"}

@@ -1,98 +1,104 @@
-// Views, the group, the theme and the keyboard. A view's state lives in the address, after the #.
+// Shows the view that the address names, and hands each key to it.
 
-import { session } from "./api.js";
-import { $, fill, html, toast } from "./dom.js";
-import * as graph from "./graph.js";
-import * as review from "./review.js";
-import * as search from "./search.js";
-import * as status from "./status.js";
+import * as graph from "./graph/view.js";
+import * as about from "./library/about.js";
+import * as activity from "./library/activity.js";
+import * as reader from "./library/reader.js";
+import * as library from "./library/sources.js";
+import "./library/uploads.js";
+import * as search from "./search/view.js";
+import { go, here, link, redraw } from "./shared/address.js";
+import { session } from "./shared/api.js";
+import { $, fill } from "./shared/dom.js";
+import { loadStatus } from "./shared/groups.js";
+import { failure, toast } from "./shared/notices.js";
+import { switchTheme } from "./shared/theme.js";
+import { sentence } from "./shared/words.js";
+import * as status from "./status/view.js";
+import * as board from "./study/board.js";
+import { countDue } from "./study/cards.js";
+import * as review from "./study/review.js";
 
-const VIEWS = { search, graph, review, status };
-const VIEW_KEYS = { s: "search", g: "graph", r: "review", i: "status" };
+const VIEWS = { search, library, about, activity, graph, review, board, status };
+const TABS = { about: "library", activity: "library", board: "review" };
+const VIEW_KEYS = { s: "search", l: "library", g: "graph", r: "review", i: "status" };
+const TYPED_IN = "textarea, select, input:not([type=checkbox], [type=radio], [type=range])";
 let current = "search";
+let shown;
 
-const tab = (name) => document.querySelector(`nav a[href^="#${name}"]`);
+const tab = (name) => document.querySelector(`.bar [data-view=${name}]`);
 
-function route(event) {
-  // Coming back to a tab finds it as it was left.
-  const left = event && new URL(event.oldURL).hash;
-  if (left?.startsWith(`#${current}`)) tab(current).setAttribute("href", left);
-  const [, name, query] = location.hash.match(/^#?([^?]*)\??(.*)$/);
-  current = Object.hasOwn(VIEWS, name) ? name : "search";
-  for (const view of Object.keys(VIEWS)) {
-    $(view).hidden = view !== current;
-    tab(view).ariaCurrent = view === current ? "page" : null;
+function route() {
+  if (!session.group) return;
+  const { view, parameters, open } = here();
+  const before = current;
+  current = Object.hasOwn(VIEWS, view) ? view : "search";
+  if (current !== before) scrollTo(0, 0);
+  const [address, section] = [link(current, parameters), TABS[current] ?? current];
+  for (const name of Object.keys(VIEWS)) $(name).hidden = name !== current;
+  for (const nav of document.querySelectorAll("[data-tab]"))
+    nav.hidden = nav.dataset.tab !== section;
+  for (const anchor of document.querySelectorAll("nav a")) {
+    const wanted = anchor.closest(".bar") ? section : current;
+    anchor.ariaCurrent = anchor.dataset.view === wanted ? "page" : null;
+    // Coming back to a view finds it as it was left. A review goes on with what is due.
+    if (anchor.dataset.view === current && current !== "review") anchor.href = address;
   }
-  return VIEWS[current].show(new URLSearchParams(query));
-}
-
-function switchTheme() {
-  const root = document.documentElement;
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  root.dataset.theme = (root.dataset.theme ?? system) === "dark" ? "light" : "dark";
-  localStorage.setItem("theme", root.dataset.theme);
+  if (shown !== address) {
+    shown = address;
+    document.title = `${parameters.get("q") ?? $(current).ariaLabel} · Sennit`;
+    VIEWS[current].show(parameters);
+  }
+  reader.show(open);
 }
 
 function onKey(event) {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   if (document.querySelector("dialog[open]")) return;
-  if (target.matches("input, select")) {
+  if (target.matches(TYPED_IN)) {
     if (key !== "Escape") return;
     event.preventDefault();
     target.blur();
     return;
   }
-  if (target.matches("button, a") && [" ", "Enter"].includes(key)) return;
+  if (target.matches("button, a, input, summary") && [" ", "Enter"].includes(key)) return;
+  if (target.matches("input") && key.startsWith("Arrow")) return;
   const common = { "/": focusQuery, "?": () => $("keys").showModal(), t: switchTheme };
   const action =
     VIEWS[current].keys?.[key] ??
     common[key] ??
-    (VIEW_KEYS[key] && (() => tab(VIEW_KEYS[key]).click()));
+    (VIEW_KEYS[key] && (() => go(tab(VIEW_KEYS[key]).hash)));
   if (!action) return;
   event.preventDefault();
   action();
 }
 
 function focusQuery() {
-  if (current !== "graph") tab("search").click();
-  const view = $(current === "graph" ? "graph" : "search");
-  view.hidden = false;
-  view.querySelector("input").focus();
-  view.querySelector("input").select();
+  const field = () => $(current).querySelector("input[type=search]");
+  if (!field()) go(tab("search").hash);
+  field().focus();
+  field().select();
 }
 
-function offerGroups({ groups, default_groups: defaults }) {
-  const names = [...new Set([...defaults, ...Object.keys(groups)])];
-  const saved = localStorage.getItem("group");
-  const filled = names.find((name) => Object.hasOwn(groups, name));
-  session.group = names.includes(saved) ? saved : (filled ?? names[0]);
-  const options = names.map((value) =>
-    html("option", { value, selected: value === session.group }, value),
-  );
-  fill($("group"), options).hidden = names.length < 2;
+async function start() {
+  try {
+    await loadStatus();
+    fill($("trouble"));
+    redraw();
+  } catch (error) {
+    fill($("trouble"), failure(error, start));
+  }
 }
 
-$("group").onchange = ({ target }) => {
-  session.group = target.value;
-  localStorage.setItem("group", target.value);
-  route();
-  review.refresh();
-};
 $("theme").onclick = switchTheme;
 $("show-keys").onclick = () => $("keys").showModal();
-for (const dialog of [$("reader"), $("keys")]) {
-  dialog.closedBy = "any";
-}
 addEventListener("keydown", onKey);
 addEventListener("hashchange", route);
-addEventListener("unhandledrejection", ({ reason }) => toast(reason.message));
-
-if (localStorage.getItem("theme"))
-  document.documentElement.dataset.theme = localStorage.getItem("theme");
-try {
-  offerGroups(await status.load());
-  review.refresh();
-} finally {
+addEventListener("redraw", () => {
+  shown = null;
   route();
-}
+  if (current !== "review") countDue();
+});
+addEventListener("unhandledrejection", ({ reason }) => toast(sentence(reason.message)));
+start();

@@ -1,0 +1,1 @@
+"""Text made ready to be shown: as trees of nodes, never as markup."""
