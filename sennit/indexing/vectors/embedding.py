@@ -110,8 +110,10 @@ def _ensure_centres(run: Run, space: Space) -> None:
     with run.ledger.read() as db:
         if vectors.centres(db, space.model):
             return
-        if not (queue.size(db, queue.EMBED + space.model) or vectors.has_model(db, space.model)):
+        waiting = queue.size(db, queue.EMBED + space.model)
+        if not (waiting or vectors.has_model(db, space.model)):
             return
+    run.progress("Embedding", 0, waiting)  # The model may have to be downloaded first.
     made = _local_centres.get(space.model) or find_centres(
         partial(run.workers.embed, space.name, run.embedder(space.name))
     )

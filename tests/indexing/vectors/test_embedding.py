@@ -197,12 +197,12 @@ def test_a_long_batch_tells_its_progress_and_keeps_what_it_has_made(memory, monk
     records, told = [{"id": str(n), "text": f"Tree number {n}"} for n in range(8)], []
 
     def progress(step, done, total):
-        told.extend([(done, total)] * (step == "Embedding"))
-        if len(told) == 3:
+        told.extend([(done, total)] * (step == "Embedding" and done > 0))
+        if len(told) == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         memory.add(records, progress=progress)
-    assert told == [(0, 8), (2, 8), (4, 8)]
+    assert told == [(2, 8), (4, 8)]
     assert memory.add(records).embedded == 4
     assert memory.status().pending == {}
