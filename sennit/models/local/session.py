@@ -1,6 +1,5 @@
 """Running token sequences through ONNX Runtime."""
 
-import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,8 +13,6 @@ from sennit.core.errors import ModelError
 from sennit.models.protocols import Vectors
 
 CPU_BATCH_TOKENS = 512
-CPU_PADDING_TOKENS = 12
-"""Padding a row by more costs more than giving it a run of its own."""
 GPU_BATCH_TOKENS = 16_384
 MAX_WORKERS = 16
 MAX_THREADS_PER_RUN = 4
@@ -67,7 +64,6 @@ class Session:
         on_gpu = CUDA in self._session.get_providers()
         self._workers = 1 if on_gpu else min(_cores(), MAX_WORKERS)
         self._budget = GPU_BATCH_TOKENS if on_gpu else CPU_BATCH_TOKENS
-        self._padding = math.inf if on_gpu else CPU_PADDING_TOKENS
         if "attention_mask" not in self._inputs:
             self._budget = 0
 
@@ -80,7 +76,7 @@ class Session:
             for index, output in zip(batch, outputs, strict=True):
                 results[index] = reduce(output, len(rows[index].ids)).copy()
 
-        batches = list(_batches([len(row.ids) for row in rows], self._budget, self._padding))
+        batches = list(_batches([len(row.ids) for row in rows], self._budget))
         if len(batches) == 1:
             work(batches[0])
         else:
@@ -99,16 +95,14 @@ class Session:
         return self._session.run(None, {name: feed[name] for name in self._inputs})[0]
 
 
-def _batches(lengths: Sequence[int], budget: int, padding: float) -> Iterator[list[int]]:
+def _batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
     """Indices, longest first, in batches that stay within `budget` tokens once padded."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        longest = lengths[batch[0]] if batch else 0
-        if batch and (longest * (len(batch) + 1) > budget or longest - lengths[index] > padding):
-            yield batch
-            batch = []
-        batch.append(index)
-    yield batch
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    start = 0
+    while start < len(order):
+        size = max(1, budget // lengths[order[start]])
+        yield order[start : start + size]
+        start += size
 
 
 def _cores() -> int:
