@@ -34,7 +34,8 @@ ROOT = Path(__file__).parent.parent
 SENNIT = [sys.executable, "-m", "sennit"]
 MIX = {"search": 40, "fast search": 30, "ask": 5, "get": 10, "feedback": 7, "add": 6, "forget": 2}
 IDS_PER_CLIENT = 10
-MEMORY_SAMPLES = 10
+MEMORY_SAMPLES = 12
+SMOOTHED_SECONDS = 60
 PATIENCE_SECONDS = 120
 
 
@@ -127,13 +128,17 @@ def command_seconds(home: Path, queries: Sequence[Query]) -> float:
 
 
 def load(clients: Sequence[Client], process: psutil.Process, seconds: float) -> list[tuple]:
-    """Returns, over time, the seconds gone and the server's resident megabytes."""
+    """Returns, over time, the seconds gone and the server's mean resident megabytes just then."""
     started, samples = time.monotonic(), [(0, process.memory_info().rss / 1e6)]
     with ThreadPoolExecutor(len(clients)) as pool:
         running = [pool.submit(client.run, started + seconds) for client in clients]
         for number in range(1, MEMORY_SAMPLES + 1):
-            wait(running, None if number == MEMORY_SAMPLES else seconds / MEMORY_SAMPLES)
-            samples.append((time.monotonic() - started, process.memory_info().rss / 1e6))
+            resident, due = [], started + seconds * number / MEMORY_SAMPLES
+            while wait(running, 1).not_done and (time.monotonic() < due or not resident):
+                resident.append(process.memory_info().rss / 1e6)
+            megabytes = statistics.fmean(resident[-SMOOTHED_SECONDS:] or [samples[-1][1]])
+            samples.append((time.monotonic() - started, megabytes))
+            print(f"{samples[-1][0]:.0f} s: {megabytes:.0f} MB", file=sys.stderr)
         for future in running:
             future.result()
     return samples

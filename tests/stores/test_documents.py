@@ -12,7 +12,7 @@ from sennit.core.types.filters import Scope
 from sennit.stores.documents import care
 from sennit.stores.documents.tables import Tables
 from sennit.text.terms import terms
-from tests.inspection import found
+from tests.inspection import files_of, found
 
 
 def keywords(memory):
@@ -169,3 +169,21 @@ def test_a_version_is_kept_for_a_while_after_it_was_replaced_however_old_it_is()
             return [{"timestamp": (datetime.now(UTC) - age).astimezone()} for age in ages]
 
     assert timedelta(days=2) < run_sync(care._unread_age(Table())) < timedelta(days=3)
+
+
+def test_forgetting_what_lancedb_never_had_leaves_its_files_alone(tmp_path):
+    with Sennit(tmp_path / "home", recent_chunks=3) as memory:
+        memory.add(TURNS)
+        memory.forget("t0")
+        before = files_of(memory.home / "documents")
+        memory.add({"id": "pin", "text": "The PIN is 4821."})
+        memory.forget("pin")
+        assert files_of(memory.home / "documents") == before
+        # This makes it recent again, and leaves a deleted row with its terms behind.
+        memory.update("t1", tags=["ferries"])
+        memory.forget("t1")
+        assert (
+            files_of(memory.home / "documents")
+            .keys()
+            .isdisjoint(path for path in before if path.parent.name == "data")
+        )

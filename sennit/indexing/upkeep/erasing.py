@@ -59,12 +59,12 @@ def erase(run: Run) -> None:
 
 def _scrub_tables(run: Run, *, wholly: bool) -> None:
     with run.ledger.read() as db:
-        if not wholly and not versions.load(db):
+        if not wholly and not versions.may_hold_deleted(db):
             return
     run_sync(run.documents.tables.scrub(wholly=wholly))
     scrubbed = run.table_versions()
     with run.ledger.write() as db:
-        versions.note(db, scrubbed)
+        versions.note(db, scrubbed, scrubbed=True)
 
 
 def _drop_evaluations(run: Run, *, wholly: bool) -> None:

@@ -1,5 +1,6 @@
 """The `sennit` command. Its modules import the client only when a command runs."""
 
+import atexit
 import gc
 import io
 import sys
@@ -73,6 +74,7 @@ for _module in (
 
 def main() -> None:
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # The last search for cycles would only delay the end.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
