@@ -47,6 +47,8 @@ class Rules:
     is_global: Callable[[str, Symbol], bool] = lambda _, symbol: not is_common_method(symbol.name)
     returned_type: Callable[[Symbol], Path] = type_after_arrow
     is_constructor: Callable[[str], bool] = lambda function: False
+    extended_type: Callable[[Symbol], str] | None = None  # If it is an extension method, of what.
+    runtime: str = ""  # Languages that name the same one can use each other's types.
     common_methods: Collection[str] = ()  # Its library's, besides those that all languages have.
     implicit_self: bool = False  # A method can name the members of its type bare.
     implicit_interfaces: bool = False  # A type implements an interface by having its methods.
@@ -60,6 +62,9 @@ class Rules:
     imports_packages: bool = False  # An import gives all the files of a package.
     imports_break_ties: bool = False  # Of several global definitions, the imported one is meant.
     paths_name_modules: bool = False  # A path can start with a module not imported, or `super`.
+
+    def sees(self, other: "Rules") -> bool:
+        return other is self or (bool(self.runtime) and other.runtime == self.runtime)
 
     def bound_name(self, imported: Import) -> str:
         """The name that an import brings into scope, if it brings exactly one."""

@@ -62,6 +62,75 @@ class App(private val store: Store) {
     }
 
 
+def test_csharp_extension_methods():
+    texts = {
+        "r/App.cs": """using Jobs.Sugar;
+namespace Jobs;
+class App {
+  void Run(Store store, string name, IServiceCollection services) {
+    store.Wipe(); store.Audit(); store.Persist(); name.Shout(); name.Hide(); name.Audit();
+    services.AddJobs(); Console.Beep();
+  }
+}
+""",
+        "r/Store.cs": "namespace Jobs;\nclass Store : Base, IAudited {}\ninterface IAudited {}\n"
+        "class Base { public void Persist() {} }\nclass Cache {}\n",
+        "r/Sugar.cs": """namespace Jobs.Sugar;
+static class Stores {
+  public static void Wipe(this Store store) {}
+  public static void Audit(this IAudited audited) {}
+  public static void Persist(this Store store) {}
+  public static string Shout(this string text) => text;
+  public static void AddJobs(this IServiceCollection services) {}
+  public static void Beep(this string text) {}
+}
+static class Caches { public static void Wipe(this Cache cache) {} }
+""",
+        "r/Far.cs": "namespace Far;\nstatic class Far { static void Hide(this string text) {} }\n",
+    }
+    sugar = {f"Sugar.cs Stores.{name}" for name in ("Wipe", "Audit", "Shout", "AddJobs")}
+    assert edges(texts) == {*sugar, "Store.cs Base.Persist"}
+
+
+def test_kotlin_and_java_use_each_other():
+    kotlin = {
+        "r/kotlin/Apps.kt": """package jobs
+import jobs.data.Store
+
+class App(private val store: Store) : Host() {
+  fun launch(name: String) {
+    store.persist()
+    store.wipe()
+    begin()
+    name.shout()
+  }
+}
+
+fun Store.wipe() {}
+fun String.shout() {}
+"""
+    }
+    java = {
+        "r/java/jobs/Host.java": "package jobs;\nimport jobs.ui.Panel;\n"
+        'class Host { void begin() { new App(null).launch(""); new Panel(); } }\n',
+        "r/java/jobs/data/Store.java": "package jobs.data;\nclass Store { void persist() {} }\n",
+        "r/java/old/Store.java": "package old;\nclass Store { void persist() {} }\n",
+        "r/kotlin/Views.kt": "package jobs.ui\n\nclass Panel\n",
+    }
+    assert edges(kotlin | java) == {
+        "java/jobs/data/Store.java Store.persist",
+        "java/jobs/Host.java Host.begin",
+        "kotlin/Apps.kt Store.wipe",
+        "kotlin/Apps.kt String.shout",
+    }
+    assert edges(kotlin | java, "inherits") == {"java/jobs/Host.java Host"}
+    assert edges(java | kotlin) == {
+        "kotlin/Apps.kt App",
+        "kotlin/Apps.kt App.launch",
+        "kotlin/Views.kt Panel",
+    }
+
+
 def test_php_namespaces_traits_and_typed_properties():
     texts = {
         "r/App.php": r"""<?php

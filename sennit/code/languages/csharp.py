@@ -16,6 +16,7 @@ _COMMON_METHODS = """AddRange Cast ConfigureAwait ContinueWith CopyTo Dequeue Di
 Enqueue FirstOrDefault GetEnumerator GetHashCode GetType LastOrDefault MoveNext OfType OrderBy
 RemoveAt Select SelectMany Single SingleOrDefault ToDictionary ToLower ToUpper TryAdd TryGetValue
 TryParse Where WriteLine"""
+_EXTENDED = re.compile(r"[(\]] ?(?:(?:ref|in) )?this (?:(?:ref|in) )?(?:\w+\.)*(\w+)")
 _USING = re.compile(r"using\s+(?:(?:static|unsafe)\s+)*(?:(\w+)\s*=\s*)?(?:global::)?([\w.]+)")
 
 
@@ -30,6 +31,11 @@ def _declared_type(member: Symbol) -> Path:
     before = rf"([\w.]+(?:<.*>)?(?:\[\])?)\?? {re.escape(member.name)}\b"
     found = re.search(before, member.signature)
     return type_path(re.sub(r"^(?:Value)?Task<", "", found[1])) if found else (UNKNOWN,)
+
+
+def _extended_type(method: Symbol) -> str:
+    found = _EXTENDED.search(method.signature)
+    return found[1] if found else ""
 
 
 CSHARP = Language(
@@ -59,6 +65,7 @@ CSHARP = Language(
         # A `global using` in any file can bring a type in.
         is_global=lambda path, symbol: True,
         returned_type=_declared_type,
+        extended_type=_extended_type,
         common_methods=frozenset(_COMMON_METHODS.split()),
         implicit_self=True,
         open_types=True,

@@ -12,6 +12,7 @@
 
 [(line_comment) (block_comment) (annotation) (marker_annotation)] @leader
 (import_declaration) @import
+(package_declaration [(identifier) (scoped_identifier)] @package)
 
 [(method_invocation) (object_creation_expression) (method_reference)] @calls
 (superclass (_) @inherits)

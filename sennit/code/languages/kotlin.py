@@ -29,6 +29,11 @@ def _declared_type(member: Symbol) -> Path:
     return type_after_arrow(member)
 
 
+def _extended_type(function: Symbol) -> str:
+    found = re.search(rf"(\w+)(?:<[^(]*>)?\??\.{re.escape(function.name)}\(", function.signature)
+    return found[1] if found else ""
+
+
 KOTLIN = Language(
     "kotlin",
     ".kt .kts",
@@ -44,6 +49,8 @@ KOTLIN = Language(
     rules=Rules(
         is_global=lambda path, symbol: False,
         returned_type=_declared_type,
+        extended_type=_extended_type,
+        runtime="jvm",
         common_methods=frozenset(_COMMON_METHODS.split()),
         implicit_self=True,
         open_types=True,

@@ -134,9 +134,15 @@ class _Finder:
             yield Reference(name, kind, line, _scope_name(scope), write_path(receiver))
 
     def _receiver(self, path: Path, kind: _Kind, scope: Definition | None) -> Path | None:
-        """None if the path leads to a local or to the language's own library."""
+        """None if the path leads to a local, or to the language's own library with no chance of an
+        extension method."""
         receiver = self._scopes.typed(path[:-1], scope) if len(path) > 1 else ()
-        head = (receiver or path)[0]
+        head, rules = (receiver or path)[0], self._syntax.rules
+        is_rare = not is_common_method(path[-1]) and path[-1] not in rules.common_methods
+        # Of `Console.Beep()`, the receiver is written as it is: a type, and no value of one.
+        is_on_value = receiver and (receiver != path[:-1] or head == LITERAL)
+        if kind == "calls" and rules.extended_type and is_rare and is_on_value and head != UNKNOWN:
+            return receiver
         if head == LITERAL or (not receiver and self._scopes.is_local(head, scope)):
             return None
         if head == UNKNOWN:
