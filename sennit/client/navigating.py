@@ -1,7 +1,6 @@
-"""Exact answers about code: definitions, references and outlines."""
+"""Exact answers about code: definitions, references, outlines and duplicates."""
 
 import bisect
-import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,15 +9,15 @@ from dataclasses import replace
 from sennit.client.base import threaded
 from sennit.client.browsing import Browsing, page_of
 from sennit.code.listings import Cite, by_source, write_outline
+from sennit.code.names import as_name
 from sennit.core.errors import InputError, NotFoundError
-from sennit.core.types.code_results import CodeOutline, Defined, References
+from sennit.core.types.code_results import CodeOutline, Defined, Duplicates, References
 from sennit.core.types.reports import Document
 from sennit.indexing.files.places import Place, covering, indexed, matching
 from sennit.indexing.upkeep import expiry
 from sennit.nodes.expand.code.codebase import Codebase, in_order, numbered_lines
 from sennit.stores.ledger import sources
 
-MAX_NAME_CHARS = 200
 MIN_LINE_TOKENS = 3
 
 Groups = str | Sequence[str] | None
@@ -79,9 +78,7 @@ class Navigating(Browsing):
             ranked = [
                 defined
                 for name, base in bases.items()
-                for defined in base.by_use(
-                    source for source in base.ids if within is None or (name, source) in within
-                )
+                for defined in base.by_use(_kept(name, base, within))
             ]
         count, total = self._home.tokens.count, len(ranked)
 
@@ -93,6 +90,19 @@ class Navigating(Browsing):
             shown = bisect.bisect(range(1, shown), max_tokens, key=cost)
         text = write_outline(ranked[:shown], total, cite) if cost(shown) <= max_tokens else ""
         return CodeOutline(text, count(text), ranked[:shown], total)
+
+    def duplicates(self, path: str | None = None, *, group: Groups = None) -> list[Duplicates]:
+        """The clusters of functions that are near copies of each other, within a file, a folder,
+        a glob or all code. Those that repeat most lines come first, and tests last."""
+        from sennit.study.copies import clusters
+
+        within = None if path is None else self._sources(path, group)
+        with self._codebases(group) as bases:
+            return [
+                cluster
+                for name, base in bases.items()
+                for cluster in clusters(base, _kept(name, base, within))
+            ]
 
     def locate(self, path: str, *, group: Groups = None) -> list[Place]:
         """The indexed files that a path or a glob names. It may be absolute, start at the working
@@ -136,6 +146,7 @@ class Navigating(Browsing):
     adefinitions = threaded(definitions)
     areferences = threaded(references)
     aoutline = threaded(outline)
+    aduplicates = threaded(duplicates)
     alocate = threaded(locate)
     afilter_for = threaded(filter_for)
     adefinition_at = threaded(definition_at)
@@ -157,9 +168,11 @@ class Navigating(Browsing):
             yield {name: Codebase(db, name, expired) for name in self._groups(group)}
 
 
+def _kept(group: str, base: Codebase, within: set[tuple[str, str]] | None) -> list[str]:
+    return [source for source in base.ids if within is None or (group, source) in within]
+
+
 def _checked(name: object) -> str:
-    written = name.strip(" `").removesuffix("()") if isinstance(name, str) else ""
-    dotted = re.sub(r"::|->|\\|(?<=\w)#", ".", written).strip(".")
-    if not 0 < len(dotted) <= MAX_NAME_CHARS or not dotted.isprintable() or " " in dotted:
+    if not (dotted := as_name(name) if isinstance(name, str) else ""):
         raise InputError(f"{str(name)[:40]!r} is not a name: give one such as Session.send")
     return dotted

@@ -58,7 +58,8 @@ class Studying(Base):
     def similar(
         self, source: str | os.PathLike[str], *, k: int = 10, group: str | None = None
     ) -> list[Similar]:
-        """The sources most like this one, in any language. Give its id, title or path."""
+        """The sources most like this one, in any language. Give its id, title or path. Given a
+        definition's name, a `path:line` or a snippet of code, its near copies."""
         from sennit.study.similar import similar
 
         return similar(self._home, self._visible(group), os.fspath(source), _count("k", k))

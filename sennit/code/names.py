@@ -16,6 +16,10 @@ LITERAL = '"'
 ROOT = "\\"
 """A start: the top, outside all packages."""
 
+PATH_AND_LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?")
+"""`path:first`, `path:first-last` or `path:line:column`."""
+
+_MAX_NAME = 200
 _MAX_TYPE = 200
 _MAX_NESTING = 4
 _TYPE_NOISE = re.compile(
@@ -61,6 +65,12 @@ _COMMON_METHODS = frozenset(
 
 def is_common_method(name: str) -> bool:
     return name.startswith("__") or name.lower().replace("_", "") in _COMMON_METHODS
+
+
+def as_name(written: str) -> str:
+    """`a.b` for `a::b()`, `a->b` or `a#b`. Empty if it cannot be a name."""
+    name = re.sub(r"::|->|\\|(?<=\w)#", ".", written.strip(" `").removesuffix("()")).strip(".")
+    return name if len(name) <= _MAX_NAME and name.isprintable() and " " not in name else ""
 
 
 def type_path(annotation: str) -> Path:

@@ -8,7 +8,7 @@ from heapq import nlargest
 import numpy as np
 
 from sennit.core.bridge import run_sync
-from sennit.core.errors import InputError
+from sennit.core.errors import InputError, NotFoundError
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.filters import Scope, facet
 from sennit.core.types.study import Similar
@@ -18,6 +18,7 @@ from sennit.models.protocols import Vectors
 from sennit.nodes.pack.hits import whole_hit
 from sennit.stores.knowledge.backend import Backend, Criteria
 from sennit.stores.ledger import chunks, vectors
+from sennit.study.copies import near_copies
 from sennit.study.naming import chunks_of
 
 CANDIDATES_PER_RESULT = 3  # A source's best chunk only roughly says how the whole will compare.
@@ -32,7 +33,12 @@ Embedded = tuple[Sequence[Chunk], Vectors]
 def similar(home: Home, scope: Scope, name: str, k: int) -> list[Similar]:
     [group] = scope.groups
     with home.catalog.read() as db:
-        own = chunks_of(db, scope, name)
+        try:
+            own = chunks_of(db, scope, name)
+        except NotFoundError:
+            if (copies := near_copies(db, scope, name, k)) is None:
+                raise
+            return copies
     space = home.vector_sets.primary(group)
     if not space or not (ours := _embedded(home, space.model, own)):
         raise InputError(f"{name[:200]!r} has no vectors yet: let `sennit index` finish")

@@ -1,4 +1,4 @@
-"""What `references`, `definitions` and `outline` return."""
+"""What `references`, `definitions`, `outline` and `duplicates` return."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -46,6 +46,15 @@ class References(Plain):
     """None on the last page."""
     nearest: list[str]
     """If it is defined nowhere, the defined names that are most like it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Duplicates(Plain):
+    """Functions of which each is a near copy of another."""
+
+    definitions: list[Defined]
+    likeness: float
+    """The least among those pairs; 1 where only variables, comments and layout differ."""
 
 
 @dataclass(frozen=True, slots=True)

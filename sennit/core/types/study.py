@@ -38,9 +38,12 @@ class Board(Plain):
 class Similar(Plain):
     source: str
     title: str
+    """For a copy of code, the definition that it is, or lies in."""
     likeness: float
     """Near 0 for unrelated texts, and 1 for the same."""
     linked: bool
-    """One of the two links to the other or, in code, uses it."""
+    """One of the two links to the other or, in code, uses it. Not looked for among copies."""
     passage: Hit
-    """Its passage that is most like the source that was asked about."""
+    """Its passage that is most like the source that was asked about; or the copy's lines."""
+    copy: bool = False
+    """It is a near copy of the definition or snippet that was asked about."""

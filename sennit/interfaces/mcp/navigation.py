@@ -58,5 +58,19 @@ class Navigation:
         found = await memory.aoutline(path, max_tokens=budget, group=groups, cite=cite)
         return replies.definitions(found, notes, cite)
 
+    async def similar(
+        self,
+        ctx: Context,
+        code: Annotated[str, Field(description="A symbol, path:line, or a snippet of code.")],
+        k: Annotated[int, Field(ge=1, description="The most copies.")] = 10,
+        group: Group = None,
+    ) -> Annotated[CallToolResult, replies.Copies]:
+        """Find the near copies of some code, even with other variable names. Use it before
+        writing a helper that may exist, or after fixing a bug that may be repeated."""
+        memory = await self.workspace.searchable()
+        chosen = access_of(ctx).choose(group, memory.settings.group)[0]
+        found = await memory.asimilar(code, k=k, group=chosen)
+        return replies.copies(found, self._notes(chosen == memory.settings.group[0]), citing(ctx))
+
     def _notes(self, is_watched: bool) -> list[str]:
         return self.workspace.notes() if is_watched else []

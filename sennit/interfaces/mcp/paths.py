@@ -1,11 +1,12 @@
 """Files as an agent names them: by the paths that it can open from its working folder."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sennit.code.listings import the_one
+from sennit.code.names import PATH_AND_LINES
 from sennit.core.errors import InputError, NotFoundError
 from sennit.core.lines import one_line
 
@@ -13,9 +14,7 @@ if TYPE_CHECKING:
     from sennit.client import Sennit
     from sennit.core.types.reports import Document
 
-MAX_CHOICES = 8
 AROUND_LINES = 20  # To each side of a line that lies in no definition.
-_LINES = re.compile(r"(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,24 +47,16 @@ def open_handle(memory: "Sennit", handle: str, groups: tuple[str, ...], cite: Ci
     """A hit's id, a source, a path with or without lines, or the name of a definition."""
     with suppress(NotFoundError):
         return _file(memory, handle, groups)
-    if placed := _LINES.fullmatch(handle):
+    if placed := PATH_AND_LINES.fullmatch(handle):
         first, last = int(placed[2]), int(placed[3]) if placed[3] else None
         return _lines(memory, _file(memory, placed[1], groups), first, last)
     try:
         found = memory.definitions(handle, group=groups)
     except InputError:
         found = []
-    found = [d for d in found if d.symbol.kind != "declaration"] or found
-    # A constructor has the name of its class.
-    found = [d for d in found if d.symbol.qualified == handle] or found
-    if not found:
+    if not (defined := the_one(handle, found, cite)):
         raise NotFoundError(handle)
-    if len(found) > 1:
-        choices = (f"{cite(d.source, d.path)}:{d.symbol.lines[0]}" for d in found[:MAX_CHOICES])
-        raise InputError(
-            f"{handle} has {len(found)} definitions: give one, such as {', '.join(choices)}"
-        )
-    return memory.lines(found[0].source, *found[0].symbol.lines, group=found[0].group)
+    return memory.lines(defined.source, *defined.symbol.lines, group=defined.group)
 
 
 def _file(memory: "Sennit", name: str, groups: tuple[str, ...]) -> "Document":

@@ -8,11 +8,12 @@ from dataclasses import replace
 from mcp.types import CallToolResult, TextContent
 from pydantic import BaseModel
 
-from sennit.code.listings import Cite, write_references
+from sennit.code.listings import Cite, write_copies, write_references
 from sennit.core.lines import one_line
 from sennit.core.types.code_results import CodeOutline, References
 from sennit.core.types.reports import Document
 from sennit.core.types.results import SearchResult
+from sennit.core.types.study import Similar
 
 _MAX_CHARS_PER_TOKEN = 16
 _HEADER = re.compile(r"^\[\d+\] .*", re.MULTILINE)
@@ -67,6 +68,14 @@ class Sites(Reply):
 class Definitions(Reply):
     definitions: list[Place]
     total: int
+
+
+class Copy(Place):
+    likeness: float
+
+
+class Copies(Reply):
+    copies: list[Copy]
 
 
 def noted(notes: Iterable[str], *parts: str) -> str:
@@ -155,6 +164,20 @@ def sites(
         resolved=whole.resolved,
         next_offset=page(size).next_offset,
     ).result()
+
+
+def copies(alike: list[Similar], notes: list[str], cite: Cite) -> CallToolResult:
+    listed = [
+        Copy(
+            path=cite(s.source, s.passage.path),
+            lines=s.passage.lines,
+            symbol=s.passage.symbol.qualified if s.passage.symbol else None,
+            likeness=s.likeness,
+        )
+        for s in alike
+    ]
+    text = noted(notes, write_copies(alike, cite) or "Nothing else is like it.")
+    return Copies(text=text, copies=listed).result()
 
 
 def definitions(outline: CodeOutline, notes: list[str], cite: Cite) -> CallToolResult:

@@ -85,6 +85,7 @@ def build(workspace: Workspace, *, read_only: bool = False, study: bool | None =
         tools.expand,
         navigation.references,
         navigation.outline,
+        navigation.similar,
     )
     reading: tuple[Any, ...] = structured
     writing = () if read_only else (tools.remember, tools.feedback, tools.forget)

@@ -52,6 +52,12 @@ async def test_what_is_cited_can_be_opened(tea, memory):
         outline = await call(client, "outline", path="tea")
         assert outline.startswith("tea/kettle.py\n  4: def boil(kettle)")
 
+        pasted = (
+            await client.call_tool("similar", {"code": "boil(pan)\n" * 30})
+        ).structured_content
+        assert pasted["copies"][0]["path"] == "tea/pot.py"
+        assert pasted["text"].endswith("tea/pot.py:4-34 pour")
+
         await call(client, "forget", source="tea/pot.py")
         assert {s.source for s in memory.list()} == {"tea/kettle.md", "tea/tea/kettle.py"}
 

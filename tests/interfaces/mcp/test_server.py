@@ -19,7 +19,7 @@ from sennit.interfaces.mcp.workspace import Workspace, project_around
 from sennit.models.local.models import LocalEmbedder
 from sennit.stores.ledger import keys
 
-READING = ["code_semantic_search", "search", "expand", "references", "outline"]
+READING = ["code_semantic_search", "search", "expand", "references", "outline", "similar"]
 KETTLE = '''def boil(kettle):
     """Heat the water until it bubbles."""
     while kettle.temperature < 100:
