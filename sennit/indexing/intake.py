@@ -103,7 +103,7 @@ def _store_group(
         entry = Entry(group, source.id, origin, family, position, source.parent, content, created)
         if old is None:
             report.added += 1
-        elif old.hash == content:
+        elif old.hash.split(":")[:2] == content.split(":")[:2]:
             report.unchanged += 1
         elif old.hash.partition(":")[0] == content.partition(":")[0]:
             report.moved += 1
@@ -140,9 +140,13 @@ def rewrite(db: Connection, entry: Entry, source: Source) -> None:
 
 
 def _hash(source: Source) -> str:
-    """Of what it says and then, if it comes from a file, of where that lies."""
+    """Of what it says and then, if it comes from a file, of where that lies. Code adds its date,
+    which comes from its history and so can change on its own."""
     content = digest(sources.encode(replace(source, modified=None, path=None, url=None)))
-    return f"{content}:{digest(source.path, source.url, size=4)}" if source.path else content
+    if not source.path:
+        return content
+    dated = f":{source.modified.timestamp():.0f}" if source.code and source.modified else ""
+    return f"{content}:{digest(source.path, source.url, size=4)}{dated}"
 
 
 def remove(db: Connection, entries: Sequence[Entry]) -> None:
