@@ -68,14 +68,15 @@ def analyze_code_query(query: str) -> CodeQuery:
     )
 
 
+def content_words(query: str) -> list[str]:
+    """Its Latin words and names, without stop words."""
+    words = dict.fromkeys(map(_dotted, _TOKEN.findall(query)))
+    return [word for word in words if word.lower() not in stop_words()]
+
+
 def topic_words(query: str) -> list[str]:
-    """The Latin words and names that say what a query is about, without those that only ask."""
-    words = [_dotted(word) for word in _TOKEN.findall(query)]
-    return [
-        word
-        for word in dict.fromkeys(words)
-        if word.lower() not in stop_words() and not _CODE_FILLER().fullmatch(word.lower())
-    ]
+    """Those that say what a query is about, without those that only ask."""
+    return [word for word in content_words(query) if not _CODE_FILLER().fullmatch(word.lower())]
 
 
 def is_shaped(name: str, query: str) -> bool:

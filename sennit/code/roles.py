@@ -30,6 +30,11 @@ _CHANGELOG = re.compile(
     re.IGNORECASE,
 )
 
+_DOCUMENTATION = re.compile(
+    r"/(?i:docs?|documentation|guides?|manual|wiki|website)/.|/(?i:readme)[^/]*$"
+    r"|^[^/]+/[A-Z][A-Z_-]+\.\w+$"
+)
+
 _COMMENT = re.compile(
     r'/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)|//.*|#(?!\s?(?:include|define)).*'
 )
@@ -58,6 +63,11 @@ def code_role(source_id: str, text: str) -> Role:
 
 def is_changelog(source_id: str) -> bool:
     return bool(_CHANGELOG.search(source_id))
+
+
+def is_documentation(source_id: str) -> bool:
+    """Whether a document that lies among code is about that code, going by its place."""
+    return bool(_DOCUMENTATION.search(source_id)) or is_changelog(source_id)
 
 
 def _only_imports(text: str) -> bool:

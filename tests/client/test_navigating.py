@@ -36,8 +36,12 @@ def check(value, other):
     # A Refusal ends it.
     raise No("odd")
 """,
+    "web/site.rb": "def call(env)\n  save!(env)\nend\n",
+    "web/rows.rb": "def save!(row)\n  save(row) if valid?(row)\nend\n",
+    "web/disk.rb": "def save(row)\n  puts row\nend\n\ndef valid?(row)\n  true\nend\n",
     "README.md": "# Router\nThe Router routes. Make a Router, and the Router does the rest.\n\n"
     "# Install\nTo install it, run pip install depot.\n",
+    "notes/review.md": "# Review\nMy review of the year: review it, and review it again.\n",
     "CHANGELOG.md": "# 1.1\nThe mailer sends mail: how the mailer sends was changed.\n",
 }
 
@@ -141,7 +145,10 @@ def test_a_lookup_shows_only_the_definition_s_lines_of_its_chunk(depot):
     [
         ("Router", "core/router.py"),
         ("where is Router defined", "core/router.py"),
+        ("review", "core/study.py"),
         ("how do I install it", "README.md"),
+        ("how a router routes", "core/router.py"),
+        ("why does the router do the rest", "README.md"),
         ("how does the mailer send mail", "core/mailer.py"),
         ("what changed in how the mailer sends mail", "CHANGELOG.md"),
     ],
@@ -150,9 +157,29 @@ def test_code_and_its_documents(depot, query, first):
     assert depot.search(query).hits[0].source == f"depot/{first}"
 
 
+def test_notes_do_not_give_way_to_code(depot):
+    assert depot.search("review").hits[1].source == "depot/notes/review.md"
+    assert depot.search("review of the year").hits[0].source == "depot/notes/review.md"
+
+
 def test_a_chain_needs_no_backticks(depot):
     hits = depot.search("how does review reach parse_time").hits
     assert [hit.symbol.name for hit in hits[:3]] == ["review", "due", "parse_time"]
+
+
+@pytest.mark.parametrize(
+    ("query", "files"),
+    [
+        ("who calls save!", ["site"]),
+        ("who calls save?", ["rows"]),
+        ("who calls valid?", ["rows"]),
+        ("where is save! defined", ["rows"]),
+        ("how does call reach valid?", ["site", "rows", "disk"]),
+    ],
+)
+def test_a_ruby_name_may_end_in_a_mark(depot, query, files):
+    sources = [hit.source for hit in depot.search(query).hits]
+    assert sources[: len(files)] == [f"depot/web/{name}.rb" for name in files]
 
 
 def test_a_later_part_of_a_definition_has_its_symbol(depot):

@@ -25,7 +25,11 @@ class CodeWeights(Frozen):
     raises: NonNegativeFloat = 0.4
     """It raises the error that is being debugged."""
     recent: NonNegativeFloat = 3.0
-    """Its file changed lately, and the query asks what did."""
+    """The query asks what changed lately in a place, and its file is among the newest there."""
+    newer: NonNegativeFloat = 0.02
+    """Its file changed after those of the other hits. Enough to break a tie."""
+    docs: NonNegativeFloat = 0.4
+    """The share taken off a repository's documents beside its code, unless they are asked for."""
     slight: NonNegativeFloat = 0.15
     """Taken off for a declaration, or for a chunk too short to explain anything."""
     aside: NonNegativeFloat = 0.6

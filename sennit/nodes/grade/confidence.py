@@ -50,7 +50,8 @@ def confidence(plan: Plan, ranking: Sequence[Candidate]) -> float:
     if plan.period_only and any("period" in candidate.evidence for candidate in ranking):
         return 1.0
     named = plan.code.symbols or plan.code.frames or _LOOKUPS.intersection(plan.code.intents)
-    if named and any(_RESOLVED & candidate.signals.keys() for candidate in ranking[:JUDGED]):
+    answers = {"code.recent", *(_RESOLVED if named else ())}
+    if any(answers & candidate.signals.keys() for candidate in ranking[:JUDGED]):
         return max(RESOLVED_NAME, known_relevance(ranking))
     fit, has = calibration_of(plan.space.model if plan.space else ""), grounds(plan, ranking)
     logit = fit.bias + fit.likeness * has.likeness + fit.coverage * has.coverage

@@ -77,7 +77,7 @@ def fit_definitions(
 
 
 def _narrowed(hit: Hit, chunk: Chunk, name: str) -> Hit:
-    own = [symbol for symbol in chunk.symbols if symbol.name == name]
+    own = [symbol for symbol in chunk.symbols if symbol.name.rstrip("!?") == name]
     if not own or not hit.lines:
         return hit
     start, end = hit.lines
@@ -92,7 +92,7 @@ def usages_left_out(lookup: Lookup, hits: Sequence[Hit], context: str) -> list[s
     if not shown or {"find_usage", "refactor"}.isdisjoint(plan.code.intents):
         return []
     notes, flat = [], " ".join(context.split())
-    for wanted in [name] if name else plan.code.symbols[:2]:
+    for wanted in map(lookup.as_defined, [name] if name else plan.code.symbols[:2]):
         with lookup.catalog.read() as db:
             bases = [Codebase(db, group, plan.scope.withheld) for group in plan.scope.groups]
             sites = [site for base in bases for site in base.sites(wanted)]

@@ -46,7 +46,7 @@ def pack(
     if missing := lookups.missing_name(lookup, ranked):
         problems.append(missing.note)
         ranked = [] if missing.everywhere else ranked
-    top = arrange_code(plan, list(islice(_distinct(ranked), options.k)))
+    top = arrange_code(list(islice(_distinct(ranked), options.k)))
     hits = [hit for c in top for hit in hits_of(plan, c, stores_of(c, answers))][: options.k]
     spots = state["recalled"].spots if state["recalled"] else ()
     if any(spot.why for spot in spots):

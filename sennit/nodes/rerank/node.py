@@ -122,9 +122,10 @@ def _competence(models: Models, plan: Plan, pool: Sequence[Candidate]) -> float:
 def _misreads_code(models: Models, pool: Sequence[Candidate]) -> bool:
     """The presets' models learned from web search. One that the user chose is trusted."""
     best = pool[:JUDGED]
-    return not models.settings.reranker and 2 * sum(c.chunk.kind == "code" for c in best) > len(
-        best
-    )
+    # It would also lift a repository's documents back over the code that they gave way to.
+    gave_way = best[0].chunk.kind == "code" and any("code.docs" in c.signals for c in best)
+    is_code = gave_way or 2 * sum(c.chunk.kind == "code" for c in best) > len(best)
+    return is_code and not models.settings.reranker
 
 
 def _short_list(plan: Plan, pool: Sequence[Candidate]) -> list[str]:

@@ -103,6 +103,12 @@ def of_sources(db: Connection, group: str, sources: Iterable[str]) -> list[Chunk
     return _decoded(rows_for(db, _OF_SOURCES, sources, of_group=group))
 
 
+def firsts(db: Connection, group: str, sources: Iterable[str]) -> list[Chunk]:
+    """The first chunk of each of these files."""
+    query = _OF_SOURCES.where(chunks.c.ordinal == 0)
+    return _decoded(rows_for(db, query, sources, of_group=group))
+
+
 def in_scope(db: Connection, scope: Scope) -> Iterator[Chunk]:
     # A facet stands in the body as it is, which saves decoding most of the others.
     hints = [

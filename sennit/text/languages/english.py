@@ -213,12 +213,20 @@ ENGLISH = Language(
     asks_route=r"\b(?:reach(?:es)?|gets? (?:from|to)|ends? up)\b",
     asks_recent=(
         r"\b(?:changed|modified|edited|touched)\b.{0,60}\b(?:recently|lately)\b"
-        r"|\bwhat\b.{0,20}\brecently (?:changed|modified|edited)\b"
-        r"|\b(?:recent|latest|newest) (?:changes|edits) (?:to|in|of)\b"
+        r"|\b(?:what|which)\b.{0,20}\brecently (?:changed|modified|edited)\b"
+        r"|\b(?:recent|latest|newest) (?:changes|edits)(?: (?:to|in|of)\b|\W*$)"
+    ),
+    recent_filler=(
+        r"\b(?:change[sd]|modified|edit(?:s|ed)|touched|recent(?:ly)?|late(?:ly|st)|newest"
+        r"|wh(?:at|ich) files|the code(?:base)?|folder|directory|repo(?:sitory)?|project)\b"
     ),
     asks_history=(
         r"\b(?:change(?:s|d|log)|history|news?|releases?d?|versions?|v?\d+\.\d+|deprecat\w+|added"
         r"|removed|fixed|introduced|upgrad\w+|when (?:was|were|did))\b"
+    ),
+    asks_guidance=(
+        r"\b(?:how to|(?:do|can|should|must) (?:i|we|you)|why|docs|documentation|readme|guides?"
+        r"|tutorials?|faq)\b"
     ),
     asks_tests=(
         r"\b(?:tests|tested|specs|(?:unit|integration|a|the|which|what) test|test (?:case|for|that"

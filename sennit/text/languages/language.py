@@ -119,7 +119,11 @@ class Language:
     code_intents: Mapping[str, str] = field(default_factory=dict)
     asks_route: str = ""
     asks_recent: str = ""
+    recent_filler: str = ""
+    """The words of such a question that do not say where."""
     asks_history: str = ""
+    asks_guidance: str = ""
+    """It wants to be told what to do, or why, which is what documents are for."""
     asks_tests: str = ""
     asks_examples: str = ""
     asks_source: str = ""

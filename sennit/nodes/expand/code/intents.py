@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sennit.code.languages import languages_of
+from sennit.code.questions import content_words, topic_words
 from sennit.core.config.weights import CodeWeights
 from sennit.core.types.chunks import Candidate, Chunk
 from sennit.nodes.expand.code.calls import RUNNABLE, CallGraph, Step
@@ -192,7 +193,10 @@ class Intents:
         """Plain words are the two ends of a chain if calls do lead from the one to the other."""
         if not _ASKS_ROUTE().search(self.lookup.plan.text.lower()):
             return []
-        ends = runnable_words(self.lookup, self.pool)
+        text = self.lookup.plan.text
+        ends = runnable_words(self.lookup, self.pool, topic_words(text))
+        if len(ends) < 2:  # A word that usually only asks, such as `call`, may be a name too.
+            ends = runnable_words(self.lookup, self.pool, content_words(text))
         if len(ends) < 2:
             return []
         starts = (Step(d.entity, (d.symbol.qualified,)) for d in ends[0][:MAX_RIVALS])

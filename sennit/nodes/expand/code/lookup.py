@@ -38,6 +38,11 @@ class Lookup:
                 for name in names.with_keys(db, group, [role], keys)
             ]
 
+    def as_defined(self, name: str) -> str:
+        """With the `!` or `?` after it in the query, where that is part of a name, as in Ruby."""
+        marked = (name + mark for mark in "!?" if name + mark in self.plan.text)
+        return next((m for m in marked if self.named("symbol", [m.rpartition(".")[2]])), name)
+
     def file(self, group: str, source: str) -> Sequence[Chunk]:
         """Its code in order, as far as that is in scope."""
         if (group, source) not in self._files:

@@ -5,26 +5,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from sennit.code.questions import topic_words
-from sennit.code.roles import code_role, is_changelog
+from sennit.code.roles import code_role
 from sennit.core.types.chunks import Candidate, Chunk, best_first
 from sennit.nodes.expand.code import signals
 from sennit.nodes.expand.code.calls import CallGraph
+from sennit.nodes.expand.code.changes import recent_changes
+from sennit.nodes.expand.code.documentation import behind_code, documentation
 from sennit.nodes.expand.code.intents import Intents, Pick
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.subjects import Definition, Subject, find_subjects, is_looked_up
 from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
-from sennit.text.languages import cue
 from sennit.text.matching import coverage
 
 GRAPH_SEEDS = 20  # Lower hits cannot rise far enough to pay for the read.
 MAX_NAMED_FILES = 3  # Each is loaded whole.
 MAX_FILE_WORDS = 12  # Keeps a pasted page from naming every file.
-AHEAD_OF_CHANGELOG = 3  # Hits of code.
-JUST_UNDER = 0.99
-_ASKS_HISTORY = cue(lambda language: language.asks_history)
-_ORDERED = ("code.frame", "code.flow")
+JUST_OVER = 1.01
+_ORDERED = ("code.frame", "code.flow", "code.recent")
 
 
 def rank_code(
@@ -34,6 +33,7 @@ def rank_code(
     if not (found or plan.code.symbols or plan.code.frames):
         return pool
     prose = [candidate for candidate in pool if candidate.chunk.kind != "code"]
+    docs = documentation(prose, found)
     lookup = Lookup(catalog, graph, plan)
     calls = CallGraph(lookup) if graph_is_up else None
     subjects = find_subjects(lookup, found)
@@ -42,22 +42,31 @@ def rank_code(
     code = _weighed(lookup, calls, code, subjects) if code else code
     if plan.options.intent and not subjects:
         subjects = _implied(code)
+    changes = list(recent_changes(lookup, code))
+    looked_up = [subject for subject in subjects if prose and is_looked_up(plan, subject)]
     aimed = bool(plan.code.frames or plan.options.intent) or any(s.explicit for s in subjects)
-    aimed = aimed or (bool(prose) and any(is_looked_up(plan, s) for s in subjects))
+    if len(docs) < len(prose):
+        # A plain word may as well be these notes' topic: only its best definition passes them.
+        aimed = aimed or any(plan.code.intents or not s.name.islower() for s in looked_up)
+    else:
+        aimed = aimed or bool(looked_up or changes)
     if not aimed and not found:
         return pool
-    picks = list(Intents(lookup, calls, code, subjects).picks())
+    picks = changes or list(Intents(lookup, calls, code, subjects).picks())
     if aimed:
         code = _picked(plan, _levelled(code, found, prose), picks)
     else:
         code = _levelled(_picked(plan, code, picks), found, prose)
-    return best_first([*_behind_code(plan, prose, code), *code]) if code else pool
+        if looked_up and "code.definition" in code[0].signals:
+            gap = JUST_OVER * prose[0].score - code[0].score
+            code[0] = code[0].lifted({"code.level": max(gap, 0.0)})
+    return best_first([*behind_code(plan, prose, docs), *code]) if code else pool
 
 
-def arrange_code(plan: Plan, top: list[Candidate]) -> list[Candidate]:
-    """Frames and the steps of a flow come together and in their own order, at the place of the
-    best of them, whatever has happened to their scores since."""
-    for signal in _ORDERED[::-1] if plan.code.intents else ():
+def arrange_code(top: list[Candidate]) -> list[Candidate]:
+    """Frames, the steps of a flow and recent changes come together in their own order, at the
+    place of the best of them, whatever has happened to their scores since."""
+    for signal in _ORDERED[::-1]:
         steps = [candidate for candidate in top if signal in candidate.signals]
         if len(steps) > 1:
             place = top.index(steps[0])
@@ -65,23 +74,6 @@ def arrange_code(plan: Plan, top: list[Candidate]) -> list[Candidate]:
             values = {step.id: -step.signals[signal] for step in steps}
             top = [*rest[:place], *sorted(steps, key=lambda c: values[c.id]), *rest[place:]]
     return top
-
-
-def _behind_code(
-    plan: Plan, prose: Sequence[Candidate], code: Sequence[Candidate]
-) -> Iterable[Candidate]:
-    """A repository's changelog mentions everything and explains nothing. It gives way to that
-    repository's best code, unless the query is about its history."""
-    history = _ASKS_HISTORY().search(plan.text.lower())
-    kept = max(0.0, 1 - plan.options.weights.code.aside)
-    for candidate in prose:
-        source, score = candidate.chunk.source, candidate.score
-        if is_changelog(source) and not history:
-            root = source.partition("/")[0] + "/"
-            own = [c.score for c in code if c.chunk.source.startswith(root)][:AHEAD_OF_CHANGELOG]
-            above = [other for other in own if other > kept * score]
-            score = min(score, JUST_UNDER * min(above)) if above else score
-        yield candidate.lifted({"code.aside": score - candidate.score})
 
 
 def _widened(pool: Sequence[Candidate], chunks: Iterable[Chunk]) -> list[Candidate]:
@@ -119,7 +111,7 @@ def _weighed(
             "file": signals.file(plan, pool),
             "folder": signals.folder(plan, pool),
             "raises": signals.raises(plan, pool),
-            "recent": signals.recent(plan, pool),
+            "newer": signals.newer(pool),
             "asked": signals.asked(plan, pool),
         },
     )

@@ -4,7 +4,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from sennit.code.languages import any_of
 from sennit.core.types.chunks import Candidate, Chunk
@@ -22,12 +24,12 @@ MIN_ABBREVIATION = 4
 SUBSTANTIAL_CHARS = 300  # A few lines: enough to explain something.
 POPULAR = 50
 """So many users make a definition as central as it gets."""
+SAME_DATE = timedelta(seconds=2)  # Unpacking an archive dates its files in no useful order.
 RAISES = any_of("raises", r"\b(?:%s)\b")
 _ENTRY_FILE = any_of("entry_file")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
 _ASKS_LEGACY = cue(lambda language: language.asks_legacy)
 _ASKS_EXPORTS = cue(lambda language: language.asks_exports)
-_ASKS_RECENT = cue(lambda language: language.asks_recent)
 _VERSION = re.compile(r"(.*?/)v(\d+)/")
 
 
@@ -70,7 +72,7 @@ def folder(plan: Plan, pool: Sequence[Candidate]) -> Signal:
     def named(source: str) -> float:
         # The indexed folder's own name is in every path.
         folders = source.split("/")[1:-1]
-        return float(any(plan.rarity.keys() >= set(_parts(f) or [""]) for f in folders))
+        return float(any(plan.rarity.keys() >= set(name_terms(f) or [""]) for f in folders))
 
     return {c.id: named(c.chunk.source) for c in pool if not c.chunk.record}
 
@@ -84,7 +86,7 @@ def file_stem(source: str) -> str:
 
 def spelt(rarity: Mapping[str, float], name: str) -> float:
     """How much of the name the query holds, and how much of the query that is."""
-    parts = _parts(name)
+    parts = name_terms(name)
     if (whole := "".join(parts)) in rarity and not rarity.keys() >= set(parts):
         parts = (whole,)
     matched = [term for part in parts if (term := _term_for(rarity, part))]
@@ -95,7 +97,7 @@ def spelt(rarity: Mapping[str, float], name: str) -> float:
 
 
 @lru_cache(maxsize=8192)
-def _parts(name: str) -> tuple[str, ...]:
+def name_terms(name: str) -> tuple[str, ...]:
     parts = [term for word in _WORD.findall(name) for term in terms(word)]
     return tuple(filter(is_content, parts)) or tuple(parts)
 
@@ -155,14 +157,13 @@ def raises(plan: Plan, pool: Sequence[Candidate]) -> Signal:
     return {c.id: coverage(plan.rarity, c.chunk) for c in pool if RAISES.search(c.chunk.text)}
 
 
-def recent(plan: Plan, pool: Sequence[Candidate]) -> Signal:
-    """By the order of the files' dates, and in proportion to how well each chunk matches."""
-    dates = {c.id: c.chunk.time for c in pool if c.chunk.time and not c.chunk.record}
-    if not dates or not _ASKS_RECENT().search(plan.text.lower()):
-        return {}
-    places = {date: place for place, date in enumerate(sorted(set(dates.values()))[::-1], 1)}
-    top = max(candidate.score for candidate in pool) or 1.0
-    return {c.id: max(c.score, 0.0) / top / places[dates[c.id]] for c in pool if c.id in dates}
+def newer(pool: Sequence[Candidate]) -> Signal:
+    """By the order of the files' dates."""
+    times = {c.id: c.chunk.time for c in pool if c.chunk.time and not c.chunk.record}
+    dates = sorted(set(times.values()))
+    steps = [later - earlier > SAME_DATE for earlier, later in pairwise(dates)]
+    places = dict(zip(dates, accumulate(steps, initial=0), strict=False))
+    return {chunk: places[time] / sum(steps) for chunk, time in times.items()} if any(steps) else {}
 
 
 def slight(pool: Sequence[Candidate]) -> Signal:

@@ -63,8 +63,8 @@ def find_subjects(lookup: Lookup, pool: Sequence[Candidate]) -> list[Subject]:
     topical = {term for word in topic for term in terms(word)}
     subjects = []
     for name in list(dict.fromkeys([*written, *capitalised]))[:MAX_SUBJECTS]:
-        found = _definitions(lookup, name, pool)
-        short = name.rpartition(".")[2]
+        found = _definitions(lookup, whole := lookup.as_defined(name), pool)
+        short = whole.rpartition(".")[2]
         if not found and name in written and _is_unheard_of(lookup, short):
             respelt = lookup.respell(short)
             found = (
@@ -72,7 +72,7 @@ def find_subjects(lookup: Lookup, pool: Sequence[Candidate]) -> list[Subject]:
             )
             short = found[0].symbol.name if found else short
         if name not in written:
-            found = [definition for definition in found if definition.symbol.name == name]
+            found = [definition for definition in found if definition.symbol.name == whole]
         if found or name in plan.code.symbols:
             share = _share(plan, set(terms(name)), topical)
             subjects.append(Subject(short, found, share, name in written and _is_code(plan, name)))
@@ -87,15 +87,17 @@ def sole_name(plan: Plan) -> str | None:
 
 
 def is_looked_up(plan: Plan, subject: Subject) -> bool:
-    """The query is a defined name with its capitals, or asks where a name is defined."""
+    """The query is a defined name, in its own case, or asks where a name is defined."""
     asks = "find_definition" in plan.code.intents
     exact = any(d.symbol.name == subject.name and not d.chunk.record for d in subject.definitions)
-    alone = sole_name(plan) == subject.name
-    return exact and alone and (asks or (not plan.code.intents and not subject.name.islower()))
+    alone = sole_name(plan) == subject.name.rstrip("!?")
+    return exact and alone and (asks or not plan.code.intents)
 
 
-def runnable_words(lookup: Lookup, pool: Sequence[Candidate]) -> list[list[Definition]]:
-    """For each word of the query that is a function's exact name, those functions."""
+def runnable_words(
+    lookup: Lookup, pool: Sequence[Candidate], words: Sequence[str]
+) -> list[list[Definition]]:
+    """For each of these words that is a function's exact name, those functions."""
     found = (
         [
             definition
@@ -103,7 +105,7 @@ def runnable_words(lookup: Lookup, pool: Sequence[Candidate]) -> list[list[Defin
             if definition.symbol.name == word.rpartition(".")[2]
             and definition.symbol.kind in ("function", "method")
         ]
-        for word in topic_words(lookup.plan.text)[:MAX_SUBJECTS]
+        for word in map(lookup.as_defined, words[:MAX_SUBJECTS])
     )
     return [definitions for definitions in found if definitions]
 

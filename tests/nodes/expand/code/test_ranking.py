@@ -36,7 +36,7 @@ def test_case_tells_a_class_from_a_function(memory, folder):
     assert sources(memory, "session")[0] == "repo/a.py"
 
 
-@pytest.mark.parametrize("query", ["why do we retry the upload", "upload", "how does upload work"])
+@pytest.mark.parametrize("query", ["why do we retry the upload", "how does upload work"])
 def test_code_does_not_rise_above_a_note_for_a_plain_question(memory, folder, query):
     files = {
         "why.md": "# Why we retry an upload\nAn upload may not work, so we retry the upload.\n",
