@@ -1,8 +1,8 @@
 """semble's code queries (MinishLab/semble, MIT), and how a ranking is scored against them."""
 
+import csv
 import json
 import math
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,17 +29,19 @@ class Question:
     text: str
     targets: tuple[Target, ...]
 
-    @property
-    def held_out(self) -> bool:
-        """Half of the questions are never looked at while tuning."""
-        return zlib.crc32(self.text.encode()) % 2 == 1
-
 
 def read_questions(path: Path) -> list[Question]:
     return [
         Question(q["query"], tuple(map(_target, [*q["relevant"], *q.get("secondary", [])])))
         for q in json.loads(path.read_text(encoding="utf-8"))
     ]
+
+
+def read_docs_questions(repository: str) -> dict[str, set[str]]:
+    """Model-labelled questions that a repository's documents answer, each with those that do."""
+    with Path(__file__).with_name("code_docs_questions.tsv").open(encoding="utf-8") as file:
+        rows = csv.reader(file, delimiter="\t")
+        return {query: set(paths.split()) for name, query, paths in rows if name == repository}
 
 
 def _target(label: str | dict[str, Any]) -> Target:

@@ -1,4 +1,4 @@
-"""Code search on semble's queries: ranking, tokens against ripgrep, and the result cache.
+"""Code search on semble's queries: ranking without and with the docs, tokens, the result cache.
 
 Usage: python -m benchmarks.code_search DATA/code-queries
 """
@@ -11,12 +11,12 @@ import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
+from typing import Any
 
-from benchmarks.code_labels import Question, ndcg, read_questions
+from benchmarks.code_labels import Question, ndcg, read_docs_questions, read_questions
 from benchmarks.repositories import Repo, fetch
 from sennit import Sennit
 from sennit.core.types.results import SearchResult
@@ -28,24 +28,46 @@ SEARCHES = 300
 SEARCHES_PER_WRITE = (200, 50, 20)
 ASKS_AGAIN = 0.25
 RECENT = 5
+DOCUMENT_AMONG = 3  # Hits.
+COLUMNS = {
+    "Code alone": ".3f",
+    "With docs": ".3f",
+    "Docs found": ".0%",
+    "Tokens": ",.0f",
+    "ripgrep's": ",.0f",
+}
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    held_out: bool
-    ndcg: float
-    tokens: int
-    ripgrep_tokens: int
+def score(memory: Sennit, repo: Repo, question: Question, **options: Any) -> float:
+    hits = memory.search(question.text, **options).hits
+    return ndcg(question, [(repo.label(hit.source), hit.lines) for hit in hits])
 
 
-def measure(memory: Sennit, repo: Repo, question: Question) -> Outcome:
-    result = memory.search(question.text)
-    ranking = [(repo.label(hit.source), hit.lines) for hit in result.hits]
-    baseline = ripgrep_tokens(repo, question)
+def finds_document(memory: Sennit, repo: Repo, query: str, paths: set[str], **options: Any) -> bool:
+    hits = memory.search(query, group="docs", **options).hits
+    return any(repo.label(hit.source) in paths for hit in hits[:DOCUMENT_AMONG])
+
+
+def tokens_read(memory: Sennit, repo: Repo, question: Question) -> tuple[int, int]:
+    """With us, and with ripgrep."""
+    result, baseline = memory.search(question.text, group="code"), ripgrep_tokens(repo, question)
     read = tokens_to_first_hit(result, repo, question)
     # A reader who finds nothing in the context has read all of it, and still has to grep.
-    tokens = result.tokens + baseline if read is None else read
-    return Outcome(question.held_out, ndcg(question, ranking), tokens, baseline)
+    return result.tokens + baseline if read is None else read, baseline
+
+
+def measure(memory: Sennit, repo: Repo, questions: Sequence[Question]) -> list[float | None]:
+    """The figures of `COLUMNS`. Its code is indexed in one group, and with its docs in another."""
+    name = repo.release.name
+    for group in ("code", "docs") if repo.docs else ("code",):
+        memory.index(repo.staged(WORK / "staged" / name / group, docs=group == "docs"), group=group)
+    alone = mean(score(memory, repo, question, group="code") for question in questions)
+    tokens = map(mean, zip(*(tokens_read(memory, repo, q) for q in questions), strict=True))
+    if not repo.docs:
+        return [alone, None, None, *tokens]
+    beside = mean(score(memory, repo, question, group="docs") for question in questions)
+    found = [finds_document(memory, repo, *asked) for asked in read_docs_questions(name).items()]
+    return [alone, beside, mean(found) if found else None, *tokens]
 
 
 def tokens_to_first_hit(result: SearchResult, repo: Repo, question: Question) -> int | None:
@@ -113,49 +135,34 @@ def cache_hit_rate(repo: Repo, queries: Sequence[str], searches_per_write: int) 
     return cached / SEARCHES
 
 
-def _figures(outcomes: Sequence[Outcome]) -> list[float]:
-    return [
-        mean(o.ndcg for o in outcomes),
-        mean(o.ndcg for o in outcomes if not o.held_out),
-        mean(o.ndcg for o in outcomes if o.held_out),
-        mean(o.tokens for o in outcomes),
-        mean(o.ripgrep_tokens for o in outcomes),
-    ]
-
-
-def _row(name: str, figures: Sequence[float]) -> str:
-    *scores, ours, theirs = figures
-    cells = [
-        *(f"{s:.3f}" for s in scores),
-        f"{ours:,.0f}",
-        f"{theirs:,.0f}",
-        f"{ours / theirs:.1%}",
-    ]
+def _row(name: str, rows: Sequence[Sequence[float | None]]) -> str:
+    """The mean of these rows, over the figures that they have."""
+    cells = []
+    for form, column in zip(COLUMNS.values(), zip(*rows, strict=True), strict=True):
+        known = [figure for figure in column if figure is not None]
+        cells.append(format(mean(known), form) if known else "")
     return f"| {name} | {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("queries", type=Path, help="the folder with click.json and the others")
+    parser.add_argument("queries", type=Path, help="a folder of semble's NAME.json files")
     parser.add_argument("--no-cache-test", action="store_true")
     arguments = parser.parse_args()
     if not shutil.which("rg"):
         parser.error("ripgrep is not installed")
-    repos = fetch(WORK / "repositories")
-    questions = {name: read_questions(arguments.queries / f"{name}.json") for name in repos}
-    print("| Repository | nDCG@10 | Tuned half | Held-out half | Tokens | ripgrep's | Share |")
-    print("|---|---|---|---|---|---|---|")
-    outcomes = {}
-    for name, repo in repos.items():
-        with Sennit(WORK / "code-search" / name) as memory:
-            memory.index(repo.folder)
-            outcomes[name] = [measure(memory, repo, question) for question in questions[name]]
-        print(_row(name, _figures(outcomes[name])), flush=True)
-    columns = zip(*map(_figures, outcomes.values()), strict=True)
-    print(_row("Mean", [mean(column) for column in columns]))
-    every = [outcome for found in outcomes.values() for outcome in found]
-    ours, theirs = median(o.tokens for o in every), median(o.ripgrep_tokens for o in every)
-    print(f"\nMedian tokens: {ours:,.0f} against {theirs:,.0f}.")
+    labels = {path.stem: path for path in arguments.queries.glob("*.json")}
+    repos = fetch(WORK / "repositories", labels)
+    questions = {name: read_questions(labels[name]) for name in repos}
+    print(f"| Repository | {' | '.join(COLUMNS)} |\n|---|{'---:|' * len(COLUMNS)}")
+    for held_out, title in ((False, "Mean, tuned on"), (True, "Mean, held out")):
+        rows = []
+        for name in (name for name in repos if repos[name].release.held_out == held_out):
+            with Sennit(WORK / "code-search" / name) as memory:
+                rows.append(measure(memory, repos[name], questions[name]))
+            print(_row(name, rows[-1:]), flush=True)
+        if rows:
+            print(_row(title, rows))
     if not arguments.no_cache_test:
         queries = [question.text for found in questions.values() for question in found]
         print("\n| Searches for each write | Cache hit rate |\n|---|---|")

@@ -69,8 +69,8 @@ def main() -> None:
     options = parser.parse_args()
     folders = options.folders
     if not folders:
-        repos = fetch(Path(".benchmarks/repositories"))
-        folders = [repos[name].folder for name in ("click", "requests", "flask")]
+        repos = fetch(Path(".benchmarks/repositories"), ("click", "requests", "flask"))
+        folders = [repo.folder for repo in repos.values()]
     with tempfile.TemporaryDirectory() as home, Sennit(home, profile="fast") as memory:
         for folder in folders:
             measure(memory, folder.resolve(), options.sample)

@@ -180,8 +180,8 @@ def main() -> None:
     options = parser.parse_args()
     folders = options.folders
     if not folders:
-        repos = fetch(Path(".benchmarks/repositories"))
-        folders = [repos[name].folder for name in ("click", "requests", "flask")]
+        repos = fetch(Path(".benchmarks/repositories"), ("click", "requests", "flask"))
+        folders = [repo.folder for repo in repos.values()]
     lowest = min(measure(folder, options.sample, options.misses) for folder in folders)
     if lowest < NEEDED_AGREEMENT:
         raise SystemExit(f"Agreement is {lowest:.1%}, below {NEEDED_AGREEMENT:.0%}")
