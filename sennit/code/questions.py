@@ -76,7 +76,14 @@ def content_words(query: str) -> list[str]:
 
 def topic_words(query: str) -> list[str]:
     """Those that say what a query is about, without those that only ask."""
-    return [word for word in content_words(query) if not _CODE_FILLER().fullmatch(word.lower())]
+    words = content_words(query)
+    if topic := [word for word in words if not _CODE_FILLER().fullmatch(word.lower())]:
+        return topic
+    # In "who calls invoke", one such word is a name: the question stands without it.
+    if not (intents := analyze_code_query(query).intents):
+        return words if words == [query.strip()] else []
+    without = {word: re.sub(rf"\b{re.escape(word)}\b", "x", query) for word in words}
+    return [word for word, rest in without.items() if analyze_code_query(rest).intents == intents]
 
 
 def is_shaped(name: str, query: str) -> bool:

@@ -174,12 +174,21 @@ def test_a_chain_needs_no_backticks(depot):
         ("who calls save?", ["rows"]),
         ("who calls valid?", ["rows"]),
         ("where is save! defined", ["rows"]),
+        ("where is call defined", ["site"]),
         ("how does call reach valid?", ["site", "rows", "disk"]),
     ],
 )
-def test_a_ruby_name_may_end_in_a_mark(depot, query, files):
+def test_a_name_may_end_in_a_mark_or_be_a_word_that_asks(depot, query, files):
     sources = [hit.source for hit in depot.search(query).hits]
     assert sources[: len(files)] == [f"depot/web/{name}.rb" for name in files]
+
+
+def test_the_lookup_of_a_long_definition_stops_and_says_where_it_ends(depot):
+    start = depot.search("where is tally defined")
+    assert "zebra" not in start.context
+    assert start.warnings == ["[1] is the start of tally, which ends at line 72"]
+    whole = depot.search("where is tally defined", disclosure="full_code")
+    assert ("zebra" in whole.context, whole.warnings) == (True, [])
 
 
 def test_a_later_part_of_a_definition_has_its_symbol(depot):

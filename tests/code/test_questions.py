@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sennit.code.questions import INTENTS, analyze_code_query
+from sennit.code.questions import INTENTS, analyze_code_query, topic_words
 
 
 @pytest.mark.parametrize(
@@ -142,3 +142,17 @@ def test_any_text_can_be_analysed(query):
     assert set(analysis.intents) <= set(INTENTS)
     assert all(step and step in query for name in analysis.symbols for step in name.split("."))
     assert all(frame.path for frame in analysis.frames)
+
+
+@pytest.mark.parametrize(
+    ("query", "topic"),
+    [
+        ("who calls invoke", ["invoke"]),
+        ("where is the definition of call", ["call"]),
+        ("invoke", ["invoke"]),
+        ("who calls the send function", ["send"]),
+        ("show the tests", []),
+    ],
+)
+def test_a_word_that_asks_is_the_topic_if_the_question_stands_without_it(query, topic):
+    assert topic_words(query) == topic

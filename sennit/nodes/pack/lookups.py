@@ -16,7 +16,7 @@ from sennit.nodes.pack.budget import Packed
 from sennit.nodes.shared.state import Plan
 
 _ANSWERS = {f"code.{name}" for name in ("definition", "usage", "implementation", "flow")}
-MAX_IN_FULL = 2  # With more namesakes, the reader has first to choose.
+MAX_NAMESAKE_CHARS = 800  # In all. Among longer ones, the reader has first to choose.
 BEST_FIT = 0.9  # A definition with less of the best one's signal is only a namesake.
 
 
@@ -65,15 +65,34 @@ def fit_definitions(
     hits: Sequence[Hit],
     chunks: Mapping[str, Chunk],
     answer: set[str],
-    fit: Callable[[Plan, Sequence[Hit]], Packed],
+    fit: Callable[[Plan, Sequence[Hit], Mapping[str, Chunk]], Packed],
 ) -> Packed:
-    """Only the name's own lines of each hit; of many definitions, only the signatures."""
+    """Only the name's own lines of each hit; of long namesakes, only the signatures. A long
+    definition stops with its first chunk, unless a disclosure was asked for."""
     name = (sole_name(plan) or "").rpartition(".")[2]
-    if len(answer) > MAX_IN_FULL and not plan.options.disclosure:
-        plan = replace(plan, options=plan.options.model_copy(update={"disclosure": "signature"}))
-    packed = fit(plan, [_narrowed(h, chunks[h.id], name) if h.id in answer else h for h in hits])
+    own = [_narrowed(hit, chunks[hit.id], name) if hit.id in answer else hit for hit in hits]
+    texts = {hit.text for hit in own if hit.id in answer}
+    if not plan.options.disclosure:
+        chunks = {key: replace(chunk, before=(), after=()) for key, chunk in chunks.items()}
+        if len(texts) > 1 and sum(map(len, texts)) > MAX_NAMESAKE_CHARS:
+            options = plan.options.model_copy(update={"disclosure": "signature"})
+            plan = replace(plan, options=options)
+    packed = fit(plan, own, chunks)
     shown = zip(packed.hits, hits, strict=True)
     return replace(packed, hits=[replace(cut, text=h.text, lines=h.lines) for cut, h in shown])
+
+
+def lines_left_out(plan: Plan, hits: Sequence[Hit], chunks: Mapping[str, Chunk]) -> list[str]:
+    """Where the definitions end that `fit_definitions` stopped short in."""
+    name = (sole_name(plan) or "").rpartition(".")[2]
+    return [
+        f"[{hit.citation}] is the start of {symbol.qualified}, which ends at line {symbol.lines[1]}"
+        for hit in hits
+        if hit.citation and hit.lines and hit.disclosure == "full_code"
+        for symbol in chunks[hit.id].symbols
+        if symbol.name.rstrip("!?") == name and symbol.lines[1] > hit.lines[1]
+        if not plan.options.disclosure
+    ]
 
 
 def _narrowed(hit: Hit, chunk: Chunk, name: str) -> Hit:

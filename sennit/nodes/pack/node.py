@@ -72,8 +72,9 @@ def pack(
             hits,
             chunks,
             answer,
-            lambda asked, cut: fit(catalog, tokens, zone, asked, cut, [], chunks, worth & answer),
+            lambda asked, cut, own: fit(catalog, tokens, zone, asked, cut, [], own, worth & answer),
         )
+        problems += lookups.lines_left_out(plan, packed.hits, chunks)
         packed = replace(packed, dependencies=dependencies)
     else:
         packed = fit(catalog, tokens, zone, plan, hits, dependencies, chunks, worth)

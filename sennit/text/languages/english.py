@@ -226,7 +226,7 @@ ENGLISH = Language(
     ),
     asks_guidance=(
         r"\b(?:how to|(?:do|can|should|must) (?:i|we|you)|why|docs|documentation|readme|guides?"
-        r"|tutorials?|faq)\b"
+        r"|tutorials?|faq|(?:upgrad|migrat)\w+ (?:from|to))\b"
     ),
     asks_tests=(
         r"\b(?:tests|tested|specs|(?:unit|integration|a|the|which|what) test|test (?:case|for|that"
