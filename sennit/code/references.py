@@ -262,7 +262,11 @@ class Resolver:
         if untyped:
             methods = [p for p in places.defined(file, name) if p.kind in ("method", "declaration")]
             return places.choose(file, methods, by_include=False)
-        return places.library_extension(file, name, path[-2]) if file.rules.extended_type else None
+        # A field of a library's type, such as `TimeZone.Local`, is likelier to have its own method.
+        is_field = len(path) > 2 and path[-2] != CALL
+        if is_field or not file.rules.extended_type:
+            return None
+        return places.library_extension(file, name, path[-2])
 
 
 def _prefixes(qualified: str) -> Iterator[str]:

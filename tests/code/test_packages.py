@@ -69,7 +69,7 @@ namespace Jobs;
 class App {
   void Run(Store store, string name, IServiceCollection services) {
     store.Wipe(); store.Audit(); store.Persist(); name.Shout(); name.Hide(); name.Audit();
-    services.AddJobs(); Console.Beep();
+    services.AddJobs(); Console.Beep(); Devices.Speaker.Beep();
   }
 }
 """,
