@@ -22,7 +22,9 @@ SHORT_LIST_BYTES = 4500
 """The model's time grows with the text, so a short list holds many turns or a few passages."""
 WINDOW_CHARS = 450  # The best few sentences; the model's time grows with each.
 MIN_READABLE_SHARE = 0.5  # Below this its verdict is noise.
-JUDGED = 5  # Hits that tell whether a search is about code.
+JUDGED = 5  # Hits that tell what kind of search it is.
+CLEAR_LEAD, CLOSE = 0.6, 0.2
+"""Where the best scores about 2: its lead over the first hit after those, and over a rival."""
 KEPT_FROM_RETRY = 3  # More would push out the answers to the query as it was asked.
 
 
@@ -49,7 +51,7 @@ def _reranked(
     catalog: Catalog, models: Models, plan: Plan, pool: Sequence[Candidate]
 ) -> tuple[list[Candidate], Update]:
     weights, competence = plan.options.weights, _competence(models, plan, pool)
-    passages = _short_list(plan, pool)
+    passages = _short_list(plan, _in_doubt(models, plan, pool))
     odds = models.cross_encode(plan.text, passages, plan.scope.groups)
     ranking = blended(pool, odds, weights.cross_encoder * competence)
     if _is_thorough(plan):
@@ -99,7 +101,20 @@ def _why_not(models: Models, plan: Plan, pool: Sequence[Candidate]) -> str | Non
         return "the best hits are code, which the model was not trained on"
     if models.reranker(plan.text).readable_share(plan.text) < MIN_READABLE_SHARE:
         return "the model cannot read the query's language"
+    if len(_in_doubt(models, plan, pool)) == 1 < len(pool):
+        return "the best hit is far ahead"
     return None
+
+
+def _in_doubt(models: Models, plan: Plan, pool: Sequence[Candidate]) -> Sequence[Candidate]:
+    """The presets' models earn their time where the first stage's scores are flat. Where they fall
+    steeply, all that is left to settle is which of the very best comes first."""
+    asked_for = (
+        plan.options.rerank or plan.options.profile != "balanced" or models.settings.reranker
+    )
+    if asked_for or len(pool) <= JUDGED or pool[0].score - pool[JUDGED].score <= CLEAR_LEAD:
+        return pool
+    return [candidate for candidate in pool if pool[0].score - candidate.score < CLOSE]
 
 
 def _misleads(plan: Plan, pool: Sequence[Candidate]) -> str | None:
