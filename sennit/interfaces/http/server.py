@@ -1,12 +1,10 @@
 """Running the app: the socket, warm models, the note for the command line, and a clean stop."""
 
-import asyncio
-import ctypes
+import gc
 import logging
 import secrets
 import signal
 import socket
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
@@ -19,6 +17,7 @@ from sennit.core.errors import SennitError
 from sennit.interfaces.http import local
 from sennit.interfaces.http.app import create_app
 from sennit.interfaces.http.guard import check_binding, is_loopback
+from sennit.interfaces.http.heap import keep_heap_compact, return_free_memory
 from sennit.text.languages import LANGUAGES
 
 STOP_SECONDS = 10
@@ -39,6 +38,7 @@ def run(
     allowed_hosts: Iterable[str],
     on_ready: Callable[[str], None],
 ) -> None:
+    keep_heap_compact()
     # Taken before the settings are read, so that an edit in between counts as a difference.
     fingerprint = local.fingerprint(find_home(home), settings)
     # Uvicorn raises the signal again once it has stopped. This lets the cleaning up run.
@@ -63,6 +63,7 @@ def run(
                 timeout_notify=TRIM_SECONDS,
             )
             warm(memory)
+            gc.freeze()  # What has been loaded stays, and no collection need look at it again.
             listener.listen(config.backlog)
             with local.announced(memory.home, note):
                 name = host if is_loopback(host) else address
@@ -75,12 +76,6 @@ def warm(memory: Sennit) -> None:
         memory.warm_up(" ".join(language.sample_words for language in LANGUAGES))
     except SennitError as error:
         logging.getLogger(__name__).warning("Warning: %s", error)
-
-
-async def return_free_memory() -> None:
-    """glibc keeps what each thread has freed, so a busy server would creep upward."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        await asyncio.to_thread(trim, 0)
 
 
 def bound(host: str, port: int) -> socket.socket:
