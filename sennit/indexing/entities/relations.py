@@ -162,8 +162,9 @@ def _links(chunk: Chunk, lexicon: Lexicon) -> Iterator[Occurrence]:
     spans = link_spans(chunk.text) if chunk.links else {}
     for link in chunk.links:
         at = chunk.text.find(link_name(link))
-        start, end = spans.get(link) or (at, at + len(link_name(link)))
-        yield from (Occurrence(n, start, end) for n in lexicon.linked(link, chunk.source))
+        places = spans.get(link) or [(at, at + len(link_name(link)))]
+        targets = lexicon.linked(link, chunk.source)
+        yield from (Occurrence(entity, *place) for entity in targets for place in places)
 
 
 def relate_code(

@@ -52,12 +52,14 @@ def find_links(text: str) -> tuple[str, ...]:
     return unique((*find_wikilinks(text), *relative))
 
 
-def link_spans(text: str) -> dict[str, tuple[int, int]]:
-    """Where each page is first linked to."""
+def link_spans(text: str) -> dict[str, list[tuple[int, int]]]:
+    """Wherever each page is linked to."""
     wiki = ((page, m) for m in _WIKILINK.finditer(text) for page in find_wikilinks(m[0]))
     relative = ((linked_page(m[2].strip("<>")), m) for m in _LINK.finditer(text))
-    last_first = sorted((*wiki, *relative), key=lambda pair: -pair[1].start())
-    return {page: match.span() for page, match in last_first}
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for page, match in (*wiki, *relative):
+        spans.setdefault(page, []).append(match.span())
+    return spans
 
 
 def find_tags(text: str) -> tuple[str, ...]:
