@@ -4,6 +4,7 @@ import asyncio
 import os
 import threading
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from contextvars import Context
 from typing import Any, TypeVar
 
@@ -23,9 +24,14 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
 
 
 def later(seconds: float, call: Callable[[], object]) -> None:
-    """The call must be brief."""
+    """On some thread. It is not made if the process ends first."""
     loop = _loop()
-    loop.call_soon_threadsafe(loop.call_later, seconds, call, context=Context())
+
+    def start() -> None:
+        with suppress(RuntimeError):
+            loop.run_in_executor(None, call)
+
+    loop.call_soon_threadsafe(loop.call_later, seconds, start, context=Context())
 
 
 def _loop() -> asyncio.AbstractEventLoop:

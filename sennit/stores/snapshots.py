@@ -46,16 +46,10 @@ class Snapshot:
                 raise StoreError("the search has ended")
             yield self._db
 
-    def close(self, *, wait: bool = True) -> None:
-        if not self._turn.acquire(blocking=wait):  # A store that timed out is still reading.
-            later(SHARED_SECONDS, lambda: self.close(wait=False))
-            return
-        try:
+    def close(self) -> None:
+        with self._turn, suppress(StoreError):  # A lost connection is closed already.
             self._db = None
-            with suppress(StoreError):  # A lost connection is closed already.
-                self._closing.close()
-        finally:
-            self._turn.release()
+            self._closing.close()
 
 
 class Snapshots:
@@ -129,4 +123,4 @@ class Snapshots:
             del self._steps[name], self._left[name]
             is_shared = snapshot in self._open.values()
         if not is_shared:
-            snapshot.close(wait=False)
+            snapshot.close()

@@ -132,19 +132,27 @@ def test_an_empty_home_says_what_to_do(memory):
     assert "sennit index" in result.warnings[0]
 
 
+@pytest.fixture
+def filed(examples):
+    """The examples, with their chunks in LanceDB."""
+    with Sennit(examples.home, recent_chunks=0) as memory:
+        memory.add({"id": "last", "text": "One too many."})
+        yield memory
+
+
 @pytest.mark.parametrize(("lost", "other"), [("graph", "documents"), ("documents", "graph")])
-def test_a_lost_store_costs_only_its_share(examples, lost, other):
-    shutil.rmtree(examples.home / lost)
-    result = examples.search(QUESTION)
+def test_a_lost_store_costs_only_its_share(filed, lost, other):
+    shutil.rmtree(filed.home / lost)
+    result = filed.search(QUESTION)
     assert "sennit rebuild" in next(w for w in result.warnings if f"the {lost} store" in w)
     assert {hit.stores for hit in result.hits} == {(other,)}
 
 
-def test_losing_every_store_is_an_error(examples):
+def test_losing_every_store_is_an_error(filed):
     for folder in ("graph", "documents"):
-        shutil.rmtree(examples.home / folder)
+        shutil.rmtree(filed.home / folder)
     with pytest.raises(StoreError, match="no store could answer"):
-        examples.search(QUESTION)
+        filed.search(QUESTION)
 
 
 def test_stores_run_side_by_side_and_a_slow_one_is_dropped(examples):

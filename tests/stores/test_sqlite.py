@@ -1,4 +1,5 @@
 import pytest
+from filelock import FileLock
 
 from sennit.core.errors import StoreError
 from sennit.stores import sqlite
@@ -15,7 +16,7 @@ def test_no_commit_or_checkpoint_overlaps_another_connections(tmp_path, monkeypa
             pass
 
     for write in (commit, ledger.scrub):
-        with sqlite.sole_writer(tmp_path / "ledger.db"), pytest.raises(StoreError, match="locked"):
+        with FileLock(tmp_path / "commit.lock"), pytest.raises(StoreError, match="locked"):
             write()
         write()
     assert ledger.counters()["revision"] == 1

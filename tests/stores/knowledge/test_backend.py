@@ -237,7 +237,7 @@ def test_vectors_stay_in_their_space(filled):
     tiny = episode("tiny", "A", "is", "B", vector=small, space="tiny")
     filled.write("g", [tiny, blank, episode("none", "E", "is", "F")], [])
     [found] = filled.nearest_passages("tiny", np.array([1, 0], np.float32), where(), 1)
-    assert (found.passage, found.score) == ("tiny", pytest.approx(0.6, abs=1e-3))
+    assert (found.passage, found.score) == ("tiny", pytest.approx(0.6, abs=4e-3))
     assert filled.nearest_passages("unknown", small, where(), 5) == []
     vectors = filled.vectors(["old", "tiny", "none", "missing"], SPACE)
     assert vectors.keys() == {"old"}

@@ -35,7 +35,7 @@ def _to_format_3(db: Connection) -> None:
     """Chunks, LanceDB and the graph have new forms, so they are made again. Vectors stay."""
     schema.chunks.drop(db)
     metadata.create_all(db)
-    db.exec_driver_sql("DROP INDEX sources_by_family")
+    db.exec_driver_sql("DROP INDEX IF EXISTS sources_by_family")
     for index in schema.sources.indexes:
         index.create(db, checkfirst=True)
     db.execute(delete(schema.terms))
