@@ -11,8 +11,8 @@ _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def keep_heap_compact() -> None:
-    """By default glibc spreads threads over eight heaps a core, and each grows to the most that it has
-    ever held. Python's threads take turns anyway, so they can share."""
+    """By default glibc spreads threads over eight heaps a core, and each grows to the most that it
+    has ever held. Python's threads take turns anyway, so they can share."""
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, _OWN_PAGES_FROM)

@@ -27,7 +27,6 @@ from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.walls import sought, walled
 
 PROBES = 32
-RETRIES = 2
 EVERY_PARTITION = 100_000
 INDEX_CACHE_BYTES = 128 * 2**20
 METADATA_CACHE_BYTES = 8 * 2**20
@@ -218,13 +217,13 @@ class Tables:
     ) -> pa.Table:
         """Erasing deletes old versions at once. A read that loses its own takes the latest."""
         with self._explained():
-            for version in (at.get(name), *[None] * RETRIES):
+            for version in (at.get(name), None):
                 try:
                     return await search(await self._version(name, version))
                 except (OSError, RuntimeError, ValueError) as error:
-                    if not _DELETED.search(str(lost := error)):
+                    if not _DELETED.search(str(error)):
                         raise
-            raise lost
+            return await search(await self._table(name))
 
     async def _version(self, name: str, version: int | None) -> Any:
         if version is None:
