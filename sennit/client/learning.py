@@ -23,6 +23,7 @@ from sennit.stores.behavior.subjects import attached
 from sennit.stores.ledger import vectors
 from sennit.study import deck
 from sennit.study.activity import described
+from sennit.study.naming import attached_by_path
 from sennit.text.terms import fold
 from sennit.text.times import parse_time
 
@@ -43,7 +44,7 @@ class Learning(Base):
         """Say whether a source, or the hit with this id, helped for a query."""
         kind, chosen = "helpful" if helpful else "unhelpful", self._group(group)
         given = {"kind": kind, "source": source, "query": query, "note": note}
-        self._append(chosen, [read_event(given, chosen, self._home.zone)])
+        self._append_one(chosen, read_event(given, chosen, self._home.zone))
 
     def record(
         self, events: Iterable[Mapping[str, Any]] | Mapping[str, Any], *, group: str | None = None
@@ -76,7 +77,7 @@ class Learning(Base):
         A `note` says what went wrong."""
         home, chosen = self._home, self._group(group)
         given = {"kind": "reviewed", "source": source, "rating": rating, "time": at, "note": note}
-        [event] = self._append(chosen, [read_event(given, chosen, home.zone)])
+        [event] = self._append_one(chosen, read_event(given, chosen, home.zone))
         with home.behavior.history(chosen) as history:
             return cast("Card", self._card(history, history.subject_of(event)))
 
@@ -91,7 +92,7 @@ class Learning(Base):
         chosen = self._group(group)
         if card := self.card(source, group=chosen):
             return card
-        self._append(chosen, [self._queued(source, chosen)])
+        self._append_one(chosen, self._queued(source, chosen))
         return cast("Card", self.card(source, group=chosen))
 
     def card(self, source: str, *, group: str | None = None) -> Card | None:
@@ -99,7 +100,7 @@ class Learning(Base):
         home, chosen = self._home, self._group(group)
         with home.behavior.history(chosen) as history:
             with home.ledger.read() as db:
-                [event] = attached(db, history, [self._queued(source, chosen)])
+                event = attached_by_path(db, history, self._queued(source, chosen))
             return self._card(history, history.subject_of(event))
 
     def due(
@@ -204,7 +205,16 @@ class Learning(Base):
         home = self._home
         with home.behavior.history(group) as history, home.ledger.read() as db:
             fresh = attached(db, history, [e for e in read if e.id not in history.events])
-        stored = home.behavior.append(group, fresh) if fresh else []
+        return self._store(group, fresh)
+
+    def _append_one(self, group: str, event: Event) -> list[Event]:
+        """A person names its source, perhaps by a path."""
+        with self._home.behavior.history(group) as history, self._home.ledger.read() as db:
+            event = attached_by_path(db, history, event)
+        return self._store(group, [event])
+
+    def _store(self, group: str, fresh: Sequence[Event]) -> list[Event]:
+        stored = self._home.behavior.append(group, fresh) if fresh else []
         if queries := list(dict.fromkeys(filter(None, map(judged_query, stored)))):
             # The events are safe. A search embeds what it finds missing.
             with suppress(ModelError):

@@ -144,7 +144,7 @@ def test_similar_crosses_languages_and_marks_links(memory, vault, folder, run):
     assert "not linked" in run("similar", "notes/Bread.md", "-k", 1, home=memory.home).output
 
 
-async def test_an_agent_can_tutor_once_there_are_reviews(memory, folder):
+async def test_an_agent_can_tutor_once_there_are_reviews(memory, folder, monkeypatch):
     notes = folder({"Prior.md": "The belief before any data.", "Mean.md": "Sum over count."})
     memory.index(notes)
     tutoring = {"due", "review", "related", "board"}
@@ -165,5 +165,7 @@ async def test_an_agent_can_tutor_once_there_are_reviews(memory, folder):
         assert "outside" in await call(client, "board", path="../b.canvas", fails=True)
         assert "Wrote 1" in await call(client, "board", path="notes/b.canvas")
         assert (notes / "b.canvas").exists()
-        await call(client, "review", name="notes/Prior.md", rating="easy")
+        monkeypatch.chdir(notes)  # What the agent is given, it can open and give back.
+        assert (await call(client, "related", source="Mean.md")).startswith("Prior.md")
+        await call(client, "review", name="Prior.md", rating="easy")
         assert await call(client, "due") == "Nothing is due."

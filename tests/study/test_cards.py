@@ -184,3 +184,20 @@ def test_retention_and_parameters_are_settings(tmp_path):
     for wrong, reason in (({"fsrs_parameters": [1]}, "21"), ({"colors": {"rot": "again"}}, "red")):
         with pytest.raises(SennitError, match=reason):
             Sennit(tmp_path / "d", study=wrong)
+
+
+def test_a_note_or_a_card_is_reviewed_by_its_path_or_its_citation(memory, vault, monkeypatch):
+    memory.index(vault, quick=True)
+    monkeypatch.chdir(vault)
+    for given, name in {
+        "Prior.md": "notes/Prior.md",
+        str(vault / "Mean.md"): "notes/Mean.md",
+        "logic.canvas#a": "notes/logic.canvas#a",
+        "./logic.canvas card b": "notes/logic.canvas#b",
+        "notes/logic.canvas card c": "notes/logic.canvas#c",
+    }.items():
+        assert memory.learn(given).name == memory.review(given, "hard").name == name
+    memory.feedback("./Bread.md", query="dough")
+    assert memory.events(kinds="helpful")[0].source == "notes/Bread.md"
+    with pytest.raises(SennitError, match=r"'logic\.canvas#z'"):
+        memory.review("logic.canvas#z", "hard")

@@ -11,7 +11,7 @@ from pydantic import Field
 from sennit.core.errors import InputError, SennitError
 from sennit.core.lines import one_line, without_citation_lines
 from sennit.core.types.events import Card, Rating
-from sennit.interfaces.mcp.tools import Group, access_of
+from sennit.interfaces.mcp.tools import Group, access_of, citing
 from sennit.interfaces.mcp.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class StudyTools:
     async def review(
         self,
         ctx: Context,
-        name: Annotated[str, Field(description="As `due` names it, or a source or a hit's id.")],
+        name: Annotated[str, Field(description="As `due` or a search names it, or a hit's id.")],
         rating: Annotated[Rating, Field(description="`again` if it was not recalled.")],
         note: Annotated[str | None, Field(description="The mistake, if there was one.")] = None,
         group: Group = None,
@@ -63,8 +63,10 @@ class StudyTools:
         """The notes most like this one, in any language, and whether they are linked with it."""
         memory = await self.workspace.searchable()
         found = await memory.asimilar(source, k=k, group=_group(ctx, memory, group))
+        cite = citing(ctx)
         lines = (
-            f"{one_line(s.source)} · {s.likeness:.2f} · {'linked' if s.linked else 'not linked'}"
+            f"{cite(s.source, s.passage.path)} · {s.likeness:.2f} · "
+            + ("linked" if s.linked else "not linked")
             for s in found
         )
         return "\n".join(lines) or "There is no other source."
@@ -88,7 +90,7 @@ class StudyTools:
         return "\n".join(map(one_line, (*said, *(f"Note: {w}." for w in made.warnings))))
 
     def _placed(self, path: str) -> Path:
-        """A path counts from the first watched folder, or begins with one's name, as hits do."""
+        """A path counts from the first watched folder, or begins with one's name."""
         folders = [folder.resolve() for folder in self.workspace.paths if folder.is_dir()]
         if not folders:
             raise InputError("a board goes in a watched folder: start `sennit mcp` with the vault")
