@@ -21,6 +21,7 @@ from sennit.core.types.sources import Source, SourceKind
 from sennit.indexing.chunks.readable import readable
 from sennit.indexing.upkeep import expiry
 from sennit.memory.library import MAX_COUNTED, MAX_LABELS, linked, shelf
+from sennit.nodes.expand.code.codebase import code_text
 from sennit.nodes.plan.scope import scope_of
 from sennit.readers.shared.links import as_shown
 from sennit.stores.ledger import chunks, events, files, queue, sources
@@ -45,7 +46,8 @@ class Browsing(Base):
 
             for name in groups:
                 if found := stored(name, source):
-                    return _document(found, readable(found).text)
+                    text = code_text(found) if found.kind == "code" else readable(found).text
+                    return _document(found, text)
             hit = chunks.of_hit(db, groups, source)
             if hit and (found := stored(hit[0].group, hit[0].source)):
                 return _opened(found, *hit)
@@ -226,13 +228,5 @@ def _opened(source: Source, chunk: Chunk, parts: Sequence[Part]) -> Document:
     )
     if whole is None:
         return _document(source, chunk.text, chunk.lines)
-    first, last = min(first, whole[0]), max(last, whole[1])
-    lines = {
-        n: line
-        for b in source.blocks
-        if b.lines
-        for n, line in enumerate(b.text.split("\n"), b.lines[0])
-    }
-    return _document(
-        source, "\n".join(lines.get(n, "") for n in range(first, last + 1)), (first, last)
-    )
+    lines = min(first, whole[0]), max(last, whole[1])
+    return _document(source, code_text(source, lines), lines)

@@ -1,10 +1,13 @@
 """Exact answers about code: definitions, references, outlines and duplicates."""
 
 import bisect
+import math
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import product
 
 from sennit.client.base import threaded
 from sennit.client.browsing import Browsing, page_of
@@ -15,10 +18,12 @@ from sennit.core.types.code_results import CodeOutline, Defined, Duplicates, Ref
 from sennit.core.types.reports import Document
 from sennit.indexing.files.places import Place, covering, indexed, matching
 from sennit.indexing.upkeep import expiry
-from sennit.nodes.expand.code.codebase import Codebase, in_order, numbered_lines
+from sennit.nodes.expand.code.codebase import Codebase, code_text, in_order
 from sennit.stores.ledger import sources
 
 MIN_LINE_TOKENS = 3
+MAX_ALTERNATIVES = 16  # Each is matched against every file.
+_BRACES = re.compile(r"\{([^{}]*)\}")
 
 Groups = str | Sequence[str] | None
 
@@ -110,7 +115,10 @@ class Navigating(Browsing):
         if not isinstance(path, str) or not path.strip():
             raise InputError("the path is empty: give a file, a folder or a glob")
         with self._home.ledger.snapshot() as db:
-            return matching(indexed(db, self._groups(group)), path)
+            every = indexed(db, self._groups(group))
+        return matching(every, path) or list(
+            dict.fromkeys(place for each in _alternatives(path) for place in matching(every, each))
+        )
 
     def filter_for(self, path: str, *, group: Groups = None) -> dict[str, list[str]]:
         """A search's `filter` for the files that `locate` finds."""
@@ -138,10 +146,8 @@ class Navigating(Browsing):
             touched = [(span, text) for span, text in spans if span[0] <= last and first <= span[1]]
             text = "\n\n".join(text for _, text in touched)
             return replace(whole, text=text, lines=(touched[0][0][0], touched[-1][0][1]))
-        numbered = {n: line for file in stored for n, line in numbered_lines(file).items()}
-        first, last = max(first, 1), min(last, max(numbered))
-        text = "\n".join(numbered.get(number, "") for number in range(first, last + 1))
-        return replace(whole, text=text, lines=(first, last))
+        shown = max(first, 1), min(last, max(end for (_, end), _ in spans))
+        return replace(whole, text="".join(code_text(f, shown) for f in stored), lines=shown)
 
     adefinitions = threaded(definitions)
     areferences = threaded(references)
@@ -170,6 +176,15 @@ class Navigating(Browsing):
 
 def _kept(group: str, base: Codebase, within: set[tuple[str, str]] | None) -> list[str]:
     return [source for source in base.ids if within is None or (group, source) in within]
+
+
+def _alternatives(glob: str) -> list[str]:
+    """`a.ts` and `a.tsx` for `a.{ts,tsx}`, which Git's syntax lacks. With no braces, none."""
+    parts = _BRACES.split(glob)
+    choices = [part.split(",") if n % 2 else [part] for n, part in enumerate(parts)]
+    if math.prod(map(len, choices)) > MAX_ALTERNATIVES:
+        raise InputError(f"keep a glob's braces to {MAX_ALTERNATIVES} alternatives in all")
+    return list(filter(None, map("".join, product(*choices)))) if len(parts) > 1 else []
 
 
 def _checked(name: object) -> str:

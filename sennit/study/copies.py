@@ -1,7 +1,6 @@
 """The near copies of a definition or a snippet in the indexed code, and its clusters of copies."""
 
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +18,7 @@ from sennit.core.types.filters import Scope
 from sennit.core.types.sources import Lines, Source, Symbol
 from sennit.core.types.study import Similar
 from sennit.indexing.files.places import indexed, matching
-from sennit.nodes.expand.code.codebase import Codebase, numbered_lines
+from sennit.nodes.expand.code.codebase import Codebase, code_text
 from sennit.nodes.pack.hits import whole_hit
 from sennit.stores.ledger import chunks
 
@@ -55,7 +54,7 @@ def near_copies(db: Connection, scope: Scope, code: str, k: int) -> list[Similar
     found = {
         (file.id, lines): alike
         for file in files.values()
-        for lines, alike in copies_in(tokenize(_text(file)), runs, [s.lines for s in _of(file)])
+        for lines, alike in copies_in(tokenize(code_text(file)), runs, [s.lines for s in _of(file)])
         if file.id != sample.source or not _overlap(lines, sample.lines)
     }
     best = sorted(found, key=lambda place: (-found[place], place))[:k]
@@ -74,7 +73,7 @@ def clusters(base: Codebase, ids: Iterable[str]) -> list[Duplicates]:
     functions: list[Defined] = []
     pieces: list[Runs] = []
     for file in base.files(ids):
-        tokens = tokenize(_text(file))
+        tokens = tokenize(code_text(file))
         for symbol in _of(file):
             span = tokens.span(symbol.lines)
             if symbol.kind in FUNCTION_KINDS and len(span) + RUN > MIN_DUPLICATE_TOKENS:
@@ -100,13 +99,13 @@ def _sample(db: Connection, base: Codebase, group: str, code: str) -> _Sample | 
             first = int(placed[2])
             around = _around(files[0], (first, first)) if not placed[3] else None
             lines = around.lines if around else (first, int(placed[3] or first))
-            return _Sample(_text(files[0], lines), files[0].id, lines)
+            return _Sample(code_text(files[0], lines), files[0].id, lines)
     if not (name := as_name(code)) or _SNIPPET.search(name):
         return _Sample(code) if _SNIPPET.search(code) else None
     if not (defined := the_one(name, base.definitions(name))):
         return None
     [file] = base.files([defined.source])
-    return _Sample(_text(file, defined.symbol.lines), file.id, defined.symbol.lines)
+    return _Sample(code_text(file, defined.symbol.lines), file.id, defined.symbol.lines)
 
 
 def _rank(cluster: Duplicates) -> tuple[bool, int, str, Lines]:
@@ -118,7 +117,7 @@ def _rank(cluster: Duplicates) -> tuple[bool, int, str, Lines]:
 
 def _copy(file: Source, lines: Lines, alike: float, chunk: Chunk) -> Similar:
     symbol = _around(file, lines)
-    passage = replace(whole_hit(chunk), text=_text(file, lines), lines=lines, symbol=symbol)
+    passage = replace(whole_hit(chunk), text=code_text(file, lines), lines=lines, symbol=symbol)
     title = symbol.qualified if symbol else ""
     return Similar(file.id, title, round(alike, 3), linked=False, passage=passage, copy=True)
 
@@ -131,12 +130,6 @@ def _chunk_at(held: Sequence[Chunk], source: str, lines: Lines) -> Chunk | None:
 def _around(file: Source, lines: Lines) -> Symbol | None:
     inward = [s for s in _of(file) if s.lines[0] <= lines[0] and lines[1] <= s.lines[1]]
     return inward[-1] if inward else None
-
-
-def _text(file: Source, lines: Lines = (1, sys.maxsize)) -> str:
-    numbered = numbered_lines(file)
-    last = min(lines[1], max(numbered, default=0))
-    return "\n".join(numbered.get(number, "") for number in range(lines[0], last + 1))
 
 
 def _of(file: Source) -> Sequence[Symbol]:

@@ -127,6 +127,40 @@ def test_a_name_that_is_defined_nowhere_gets_one_line(depot, query):
     assert note.startswith("parse_calendar is defined nowhere")
 
 
+@pytest.mark.parametrize("query", ["where is frobnicate defined", "who calls frobnicate"])
+def test_so_does_a_plain_word_that_nothing_is_about(depot, query):
+    result = depot.search(query)
+    assert (result.hits, result.context) == ([], "")
+    assert result.warnings == ["frobnicate is defined nowhere in the indexed code"]
+    assert depot.search(query.replace("frobnicate", "mailing")).hits
+
+
+def test_the_nearest_names_are_as_long_as_the_one_asked_for(depot):
+    assert depot.references("Routers").nearest == ["Router"]
+    assert depot.references("Router.sned").nearest[0] == "Router.send"
+
+
+def test_a_code_file_keeps_its_blank_lines(memory, folder):
+    text = f"\nimport os\n\n\n{FILES['core/scales.py']}\n\n\n{FILES['core/clock.py']}"
+    memory.index(folder({"a.py": text}), quick=True)
+    assert memory.get("notes/a.py").text == text.rstrip()
+
+
+def test_a_glob_may_have_alternatives(depot):
+    found = depot.locate("{core,web}/{clock,site}.{py,rb}")
+    assert [place.source for place in found] == ["depot/core/clock.py", "depot/web/site.rb"]
+    assert len(depot.locate("*.{rb,md,rb}")) == 6
+    with pytest.raises(InputError, match="alternatives"):
+        depot.locate("{a,b}" * 50)
+
+
+def test_a_method_s_lookup_names_its_class(memory, folder):
+    memory.index(folder({"a.rb": "module Shop\n  class Till\n    def ring_up; end\n  end\nend\n"}))
+    assert memory.search("where is ring_up defined").context.startswith(
+        "[1] notes/a.rb:3 · Shop.Till"
+    )
+
+
 def test_a_lookup_gives_the_definition_and_stops(depot):
     context = depot.search("where is parse_time defined").context
     assert context == f"[1] depot/core/clock.py:1-2\n{FILES['core/clock.py'].strip()}"

@@ -1,12 +1,14 @@
 """Files as an agent names them: by the paths that it can open from its working folder."""
 
+import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sennit.code.listings import the_one
-from sennit.code.names import PATH_AND_LINES
+from sennit.code.listings import the_one, undefined
+from sennit.code.names import PATH_AND_LINES, as_name
 from sennit.core.errors import InputError, NotFoundError
 from sennit.core.lines import one_line
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from sennit.core.types.reports import Document
 
 AROUND_LINES = 20  # To each side of a line that lies in no definition.
+_SYMBOL = re.compile(r"[^\W\d][\w.$!?]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,7 @@ def as_source(memory: "Sennit", cited: str, groups: tuple[str, ...]) -> str:
             return cited
     with suppress(InputError):
         for place in memory.locate(cited, group=groups):
-            if Path(place.path) == Path(cited).absolute():
+            if Path(place.path) == Path(os.path.abspath(cited)):  # noqa: PTH100  (keeps links)
                 return place.source
     return cited
 
@@ -50,11 +53,12 @@ def open_handle(memory: "Sennit", handle: str, groups: tuple[str, ...], cite: Ci
     if placed := PATH_AND_LINES.fullmatch(handle):
         first, last = int(placed[2]), int(placed[3]) if placed[3] else None
         return _lines(memory, _file(memory, placed[1], groups), first, last)
-    try:
-        found = memory.definitions(handle, group=groups)
-    except InputError:
-        found = []
+    found = memory.definitions(name, group=groups) if (name := as_name(handle)) else []
     if not (defined := the_one(handle, found, cite)):
+        if _SYMBOL.fullmatch(name) and (
+            nearest := memory.references(name, limit=0, group=groups).nearest
+        ):
+            raise InputError(undefined(name, nearest))
         raise NotFoundError(handle)
     return memory.lines(defined.source, *defined.symbol.lines, group=defined.group)
 

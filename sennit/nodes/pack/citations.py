@@ -169,7 +169,8 @@ def _label(excerpt: Excerpt) -> str:
     """The title and headings that neither the source's name nor the text's opening gives."""
     hit = excerpt.hit
     if hit.kind == "code":
-        defined = {symbol.name for symbol in excerpt.chunk.symbols}
+        first = hit.lines[0] if hit.lines else 0
+        defined = {symbol.name for symbol in excerpt.chunk.symbols if symbol.lines[0] >= first}
         label = ".".join(scope for scope in hit.headings if scope not in defined)
     else:
         known = _letters(hit.source), _letters(excerpt.text[: 2 * MAX_LABEL_CHARS])

@@ -14,6 +14,7 @@ from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.subjects import sole_name
 from sennit.nodes.pack.budget import Packed
 from sennit.nodes.shared.state import Plan
+from sennit.text.terms import terms
 
 _ANSWERS = {f"code.{name}" for name in ("definition", "usage", "implementation", "flow")}
 MAX_NAMESAKE_CHARS = 800  # In all. Among longer ones, the reader has first to choose.
@@ -27,12 +28,14 @@ class Missing:
     """Nothing even spells it, so every hit is unrelated."""
 
 
-def missing_name(lookup: Lookup, ranked: Sequence[Candidate]) -> Missing | None:
+def missing_name(lookup: Lookup, ranked: Sequence[Candidate], *, found: bool) -> Missing | None:
     plan, name = lookup.plan, sole_name(lookup.plan)
     files = [c for c in ranked if c.chunk.kind == "code" and not c.chunk.record]
     if not name or not files or "debug_error" in plan.code.intents:
         return None
-    pointed = plan.code.intents and name[0].isupper() and files[0] is ranked[0]
+    # A plain word may be a subject, which the code has in another form or by another name.
+    is_name = name[0].isupper() or not (found or plan.frequency.keys() & terms(name))
+    pointed = plan.code.intents and is_name and files[0] is ranked[0]
     if not (pointed or (name in plan.code.symbols and is_shaped(name, plan.text))):
         return None
     short = name.rpartition(".")[2]
@@ -102,7 +105,8 @@ def _narrowed(hit: Hit, chunk: Chunk, name: str) -> Hit:
     start, end = hit.lines
     first, last = own[0].lines[0], min(end, max(symbol.lines[1] for symbol in own))
     text = "\n".join(hit.text.split("\n")[first - start : last - start + 1])
-    return replace(hit, text=text, lines=(first, last), symbol=own[0])
+    headings = max(hit.headings, tuple(own[0].qualified.split(".")[:-1]), key=len)
+    return replace(hit, text=text, lines=(first, last), symbol=own[0], headings=headings)
 
 
 def usages_left_out(lookup: Lookup, hits: Sequence[Hit], context: str) -> list[str]:

@@ -43,7 +43,7 @@ def pack(
     options, problems = plan.options, list(state["problems"])
     ranked = state["candidates"] if state["steered"] is None else state["steered"]
     lookup = Lookup(catalog, graph, plan)
-    if missing := lookups.missing_name(lookup, ranked):
+    if missing := lookups.missing_name(lookup, ranked, found=state.get("found", False)):
         problems.append(missing.note)
         ranked = [] if missing.everywhere else ranked
     top = arrange_code(list(islice(_distinct(ranked), options.k)))

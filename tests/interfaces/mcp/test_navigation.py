@@ -34,6 +34,8 @@ async def test_what_is_cited_can_be_opened(tea, memory):
             await call(client, "expand", id="kettle.md:5-5") == "kettle.md:5-5\nDescale it monthly."
         )
         assert "tea/pot.py:4" in await call(client, "expand", id="pour", fails=True)
+        assert "import os" in await call(client, "expand", id="../tea/tea/kettle.py:1-2")
+        assert "nearest names are boil" in await call(client, "expand", id="boill", fails=True)
         assert "last is 12" in await call(client, "expand", id="tea/kettle.py:99-120", fails=True)
 
         for path, wanted in [("*.md", {"kettle.md"}), ("tea/p*", {"tea/pot.py"})]:

@@ -1,6 +1,7 @@
 """Exact answers about the code files of a group, from the ledger: no vectors, and no graph."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from sqlalchemy import Connection
 from sennit.code.references import Resolver
 from sennit.code.roles import code_role
 from sennit.core.types.code_results import Defined, Site
-from sennit.core.types.sources import Code, Reference, Source
+from sennit.core.types.sources import Code, Lines, Reference, Source
 from sennit.indexing.entities.naming import symbol_key
 from sennit.stores.ledger import names, queue, sources
 
@@ -85,7 +86,9 @@ class Codebase:
     def nearest(self, name: str) -> list[str]:
         from rapidfuzz import fuzz, process
 
-        keys = names.keys_with_role(self._db, [self._group], "symbol")
+        every = names.keys_with_role(self._db, [self._group], "symbol")
+        # Each definition is also listed under its owners' names, which would repeat it.
+        keys = [key for key in every if key.count(".") <= name.count(".")]
         known = sorted({*map(symbol_key, self._unnamed_definers), *keys})
         best = process.extract(
             symbol_key(name), known, scorer=fuzz.ratio, limit=MAX_NEAREST, score_cutoff=MIN_LIKENESS
@@ -162,6 +165,13 @@ def numbered_lines(file: Source) -> dict[int, str]:
         if block.lines
         for number, line in enumerate(block.text.split("\n"), block.lines[0])
     }
+
+
+def code_text(file: Source, lines: Lines = (1, sys.maxsize)) -> str:
+    """With the blank lines between its blocks, which are not stored."""
+    numbered = numbered_lines(file)
+    last = min(lines[1], max(numbered, default=0))
+    return "\n".join(numbered.get(number, "") for number in range(lines[0], last + 1))
 
 
 def _is_aside(source: str) -> bool:
