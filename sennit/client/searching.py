@@ -21,6 +21,7 @@ from sennit.nodes.plan.entities import find_entities
 from sennit.nodes.plan.node import check_query, first_plan
 from sennit.nodes.plan.scope import scope_of
 from sennit.nodes.retrieve.knowledge import search_graph
+from sennit.stores.knowledge.admission import Admission
 from sennit.stores.ledger import chunks
 
 CACHE_SECONDS = 300
@@ -70,7 +71,7 @@ class Searching(Base):
             centers := find_entities(home.catalog, home.knowledge.backend, entity, scope)
         ):
             raise NotFoundError(f"the graph has no entity called {entity!r}")
-        return home.knowledge.around(centers, chosen.graph, scope, limit)
+        return home.knowledge.around(home.catalog, centers, chosen.graph, scope, limit)
 
     def search_graph(self, query: str, **options: Any) -> GraphResult:
         """The graph's own nodes, edges and episodes, with its own scores.
@@ -83,7 +84,8 @@ class Searching(Base):
             if plan.empty:
                 return GraphResult()
             found = search_graph(home.knowledge, planner.catalog, home.models, plan, chosen.k)
-            return run_sync(found)[0]
+            admission = Admission(home.knowledge.backend, planner.catalog, plan.scope)
+            return admission.result(run_sync(found)[0])
 
     agraph = threaded(graph)
     asearch_graph = threaded(search_graph)

@@ -373,3 +373,34 @@ def test_a_refused_password_costs_only_the_graph(examples_home, tmp_path):
     [warning] = result.warnings
     assert settings["graph_url"].partition("#")[0] in warning
     assert "not-the-password" not in warning
+
+
+@pytest.mark.parametrize(
+    ("change", "options"),
+    [
+        ({"tags": ["private"]}, {"filter": {"exclude": {"tags": ["private"]}}}),
+        ({"valid_at": "2024-01-01"}, {"as_of": "2020-01-01"}),
+        ({"object": "Hay"}, {}),
+    ],
+)
+def test_a_graph_that_is_behind_shows_only_what_passes_now(known, group, change, options):
+    ill = fact("ill", "Ann", "suffers from", "Asthma")
+    others = [fact("job", "Ann", "works at", "Acme"), fact("cure", "Asthma", "needs", "Rest")]
+    known.add([ill, *others[:1]], group=group)
+
+    def shown():
+        over = ["edges", "nodes", "episodes"]
+        found = known.search_graph("Ann asthma", over=over, group=group, **options)
+        sources = ({it.source for it in its} for its in (found.edges, found.episodes))
+        return *sources, {node.name for node in found.nodes}
+
+    assert shown() == ({"ill", "job"}, {"ill", "job"}, {"Ann", "Asthma", "Acme"})
+    known.add(ill | change, group=group, quick=True)
+    assert shown() == ({"job"}, {"job"}, {"Ann", "Acme"})
+
+    known.add([ill, *others], group=group)
+    assert len(known.graph("Ann", max_distance=2, group=group, **options).edges) == 3
+    known.add(ill | change, group=group, quick=True)
+    around = known.graph("Ann", max_distance=2, group=group, **options)
+    assert [edge.source for edge in around.edges] == ["job"]
+    assert [node.name for node in around.nodes] == ["Acme"]

@@ -11,6 +11,8 @@ from sennit.core.config.options import DateRange, GraphOptions
 from sennit.core.types.filters import FOREVER, Scope
 from sennit.core.types.graph_results import GraphEdge, GraphEpisode, GraphNode, GraphResult
 from sennit.models.protocols import Vectors
+from sennit.stores.catalog import Catalog
+from sennit.stores.knowledge.admission import Admission
 from sennit.stores.knowledge.backend import Backend, Criteria, Edge, Entity, Ranges, predicate_key
 from sennit.stores.knowledge.lookups import Question
 from sennit.stores.knowledge.rerankers import CrossEncoder, Reranking
@@ -78,7 +80,12 @@ class KnowledgeStore:
         return finish() if options.reranker == "rrf" else await asyncio.to_thread(finish)
 
     def around(
-        self, centers: Sequence[Entity], options: GraphOptions, scope: Scope, limit: int
+        self,
+        catalog: Catalog,
+        centers: Sequence[Entity],
+        options: GraphOptions,
+        scope: Scope,
+        limit: int,
     ) -> GraphResult:
         """An entity's neighbours, and the facts between them in time order.
 
@@ -86,7 +93,8 @@ class KnowledgeStore:
         """
         depth = 1 if options.max_distance is None else options.max_distance
         origins = [center.id for center in centers]
-        walk = breadth_first(self.backend, origins, depth, self.criteria(options, scope), limit)
+        where, admit = self.criteria(options, scope), Admission(self.backend, catalog, scope).edges
+        walk = breadth_first(self.backend, origins, depth, where, limit, admit)
         nearest = sorted(
             walk.edges,
             key=lambda e: (

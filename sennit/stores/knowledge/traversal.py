@@ -1,7 +1,7 @@
 """Walking the graph's edges in both directions, on any back end."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from sennit.stores.knowledge.backend import Backend, Criteria, Edge, Entity
@@ -21,9 +21,14 @@ class Walk:
 
 
 def breadth_first(
-    backend: Backend, origins: Sequence[str], depth: int, where: Criteria, limit: int
+    backend: Backend,
+    origins: Sequence[str],
+    depth: int,
+    where: Criteria,
+    limit: int,
+    admit: Callable[[Sequence[Edge]], list[Edge]] = list,
 ) -> Walk:
-    """Stops soon after it has `limit` edges."""
+    """Stops soon after it has `limit` edges. It follows only those that `admit` returns."""
     edges: dict[str, Edge] = {}
     entities: dict[str, Entity] = {}
     distances = dict.fromkeys(origins, 0)
@@ -31,7 +36,7 @@ def breadth_first(
     while waiting and len(edges) < limit and (hops := distances[waiting[0]]) < depth:
         step = [entity for entity in waiting[:ENTITIES_PER_STEP] if distances[entity] == hops]
         del waiting[: len(step)]
-        for edge in _in_turn(backend.edges_at(step, anywhere, limit), set(step)):
+        for edge in _in_turn(admit(backend.edges_at(step, anywhere, limit)), set(step)):
             edges.setdefault(edge.id, edge)
             for end in (edge.subject, edge.object):
                 if end.id not in distances:
