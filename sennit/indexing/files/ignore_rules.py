@@ -73,11 +73,12 @@ class Ignores:
         return [_Rule(self.folder, pattern) for pattern in patterns]
 
 
-def from_above(root: Path) -> Ignores:
-    """The rules that reach a folder from the repository around it. It was named, so those that
-    would leave out the folder itself, or one above it, are dropped."""
-    root = root.absolute()
-    top = next((up for up in (root, *root.parents) if os.path.lexists(up / ".git")), root)
+def from_above(root: Path, outer: Path | None = None) -> Ignores:
+    """The rules that reach a folder from the repository around it, or from an `outer` folder and
+    its repository. It was named, so those that would leave out the folder itself, or one above it,
+    are dropped."""
+    root, outer = root.absolute(), (outer or root).absolute()
+    top = next((up for up in (outer, *outer.parents) if os.path.lexists(up / ".git")), outer)
     found, folder = Ignores(), top
     for name in root.relative_to(top).parts:
         found, folder = found.with_those_of(folder), folder / name

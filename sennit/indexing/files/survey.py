@@ -1,7 +1,7 @@
 """Comparing files and folders with what the ledger remembers of them. Nothing is written here."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,29 +11,16 @@ from sqlalchemy import Connection
 from sennit.core.config.settings import Settings
 from sennit.core.errors import NotFoundError
 from sennit.core.ids import digest
-from sennit.indexing.files import moves, recordings
-from sennit.indexing.files.contents import conditions, contents, counted, fingerprint, shares_ids
+from sennit.indexing.files import moves
+from sennit.indexing.files.contents import conditions, shares_ids
 from sennit.indexing.files.ignore_rules import printable
+from sennit.indexing.files.inspection import Inspector, Seen
 from sennit.indexing.files.stamps import Stamps
-from sennit.indexing.files.walk import Found, locate, walk
-from sennit.readers.formats import has_size_limit, may_hold_records
-from sennit.readers.shared.names import split_name
-from sennit.readers.shared.unread import known_as
+from sennit.indexing.files.walk import Found, Sieve, enters, locate, walk
+from sennit.readers.formats import may_hold_records
 from sennit.stores.ledger import files, tombstones
 from sennit.stores.ledger.files import File, Root
 from sennit.stores.ledger.tombstones import FORGOTTEN, ForgottenFiles
-
-
-@dataclass(frozen=True, slots=True)
-class Seen:
-    file: File
-    root: Root
-    path: Path
-    keeps_text: bool = False
-    """It is skipped for a reason that may pass, so what it held before stays."""
-    unlisted: bool = False
-    """It is skipped, and not even its name is indexed: a secret, a link, a forgotten file."""
-    subtitled: bool = False
 
 
 @dataclass(slots=True)
@@ -94,19 +81,16 @@ def survey(
     def attempt(*, sifts: bool) -> Survey:
         found = Survey({root.name: root for root in roots}, Stamps(group, shared))
         given, old_roots = frozenset(paths), frozenset(found.roots)
-        _Surveyor(db, settings, group, found, forgotten, given, old_roots, sifts).all(
-            paths, changes
+        inspector = Inspector(db, settings)
+        surveyor = _Surveyor(
+            db, settings, group, found, forgotten, given, old_roots, sifts, inspector
         )
+        surveyor.all(paths, changes)
         return found
 
     found = attempt(sifts=True)
     # What becomes of an adopted file depends on the files around it, so none may be passed over.
     return attempt(sifts=False) if found.adopts and any(found.stamps.ids()) else found
-
-
-def refused(seen: Seen, error: OSError) -> Seen:
-    file = replace(seen.file, hash="", skipped=f"cannot be read ({error.strerror})")
-    return replace(seen, file=file, keeps_text=True)
 
 
 def _forgotten(seen: Seen) -> Seen:
@@ -129,8 +113,7 @@ class _Surveyor:
     given: frozenset[Path]
     old_roots: frozenset[str]
     sifts: bool
-    subtitles: dict[Path, dict[str, list[Path]]] = field(default_factory=dict)
-    """By folder, so that each is listed once."""
+    inspector: Inspector
 
     def all(self, paths: Sequence[Path], changes: Sequence[Path]) -> None:
         folders = {path for path in paths if path.is_dir()}
@@ -151,7 +134,7 @@ class _Surveyor:
     def folder(self, path: Path, places: Sequence[Path]) -> None:
         root = self._enclosing(path)
         # A folder that its parent's rules leave out is indexed on its own, since it was named.
-        if root is None or not (_reaches(root, path) or not any(walk(path))):
+        if root is None or (not self._reaches(root, path) and any(self._walk(path))):
             root, places = self._root_at(path, whole=True), [path]
         for place in places:
             owner = self._enclosing(place) or root
@@ -164,10 +147,10 @@ class _Surveyor:
         relative = _relative(root, path)
         self.found.known |= self._known(root, path)
         if path.exists():
-            listed = root.whole and Found(path, relative) in walk(Path(root.path), path)
+            listed = root.whole and Found(path, relative) in self._walk(Path(root.path), path)
             self._look(root, Found(path, relative), named=_stays_named(relative, listed))
             if (seen := self.found.seen[f"{root.name}/{relative}"]).subtitled:
-                for subtitles in self._subtitles(seen.path):
+                for subtitles in self.inspector.subtitles(seen.path):
                     self.file(subtitles)
 
     def pair_moves(self) -> None:
@@ -181,8 +164,22 @@ class _Surveyor:
 
     def _enclosing(self, path: Path) -> Root | None:
         """The innermost indexed folder that holds the path."""
-        around = [r for r in self.found.roots.values() if r.whole and path.is_relative_to(r.path)]
-        return max(around, key=lambda root: len(root.path), default=None)
+        return max(self._around(path), key=lambda root: len(root.path), default=None)
+
+    def _outermost(self, path: Path) -> Path | None:
+        return min((Path(root.path) for root in self._around(path)), default=None)
+
+    def _around(self, path: Path) -> list[Root]:
+        return [r for r in self.found.roots.values() if r.whole and path.is_relative_to(r.path)]
+
+    def _walk(
+        self, folder: Path, start: Path | None = None, sieve: Sieve | None = None
+    ) -> Iterator[Found]:
+        return walk(folder, start, sieve, outer=self._outermost(folder))
+
+    def _reaches(self, root: Root, folder: Path) -> bool:
+        top = Path(root.path)
+        return top == folder or enters(top, folder, outer=self._outermost(top))
 
     def _known(self, root: Root, path: Path) -> dict[str, File]:
         return files.under(self.db, root, _relative(root, path))
@@ -200,7 +197,7 @@ class _Surveyor:
 
     def _take(self, root: Root, path: Path) -> None:
         sieve = partial(self.found.stamps.sift, self.db, root) if self.sifts else None
-        walked = list(walk(Path(root.path), path, sieve))
+        walked = list(self._walk(Path(root.path), path, sieve))
         known = self._known_of(root, _relative(root, path), walked)
         self.found.known |= known
         named = {file.relative for file in known.values() if file.named}
@@ -224,19 +221,7 @@ class _Surveyor:
         if self.forgotten.at(found.path):
             self.found.seen[name] = _forgotten(seen)
             return
-        try:
-            if found.skipped:
-                seen = replace(seen, unlisted=True)
-            elif named and not found.path.is_file():
-                file = replace(seen.file, skipped="not a regular file")
-                seen = replace(seen, file=file, unlisted=True)
-            elif recordings.is_recording(name):
-                seen = self._recording(seen)
-            else:
-                seen = replace(seen, file=self._hashed(seen.file, seen.path))
-        except OSError as error:
-            seen = refused(seen, error)
-        self.found.seen[name] = self._unless_forgotten(seen)
+        self.found.seen[name] = self._unless_forgotten(self.inspector.inspect(seen))
 
     def _unless_forgotten(self, seen: Seen) -> Seen:
         """A forgotten file stays out if it turns up in an indexed folder under a new name."""
@@ -246,25 +231,6 @@ class _Surveyor:
             return seen
         self.found.returned.append((owner, seen.path, seen.file.content))
         return _forgotten(seen)
-
-    def _subtitles(self, recording: Path) -> list[Path]:
-        if (folder := recording.parent) not in self.subtitles:
-            self.subtitles[folder] = recordings.subtitles_in(folder)
-        by_name = self.subtitles[folder]
-        return by_name.get(recording.stem) or by_name.get(recording.name, [])
-
-    def _recording(self, seen: Seen) -> Seen:
-        subtitled = bool(self._subtitles(seen.path))
-        marked = recordings.fingerprint(seen.path, self.settings, subtitled=subtitled)
-        return replace(seen, file=replace(seen.file, hash=marked), subtitled=subtitled)
-
-    def _hashed(self, file: File, path: Path) -> File:
-        limit = self.settings.max_file_bytes
-        if path.stat().st_size > limit and has_size_limit(file.id, named=file.named):
-            reason = f"larger than max_file_bytes ({limit:,}); raise that setting, or split it"
-            return replace(file, skipped=known_as(split_name(file.id)[1]) or reason)
-        file = replace(file, hash=fingerprint(contents(path), path, self.settings))
-        return counted(file, files.count_sources(self.db, file)) if shares_ids(file) else file
 
     def _root_at(self, folder: Path, *, whole: bool, only: Path | None = None) -> Root:
         roots = self.found.roots
@@ -287,7 +253,7 @@ class _Surveyor:
         for other in [r for r in self.found.roots.values() if r.name != root.name]:
             place = Path(other.path)
             if place.is_relative_to(path) and place.is_relative_to(root.path):
-                if other.whole and place.is_dir() and not _reaches(root, place):
+                if other.whole and place.is_dir() and not self._reaches(root, place):
                     self._take(other, place)
                 else:
                     self._rename(files.under(self.db, other).values(), "", root, place)
@@ -319,10 +285,6 @@ class _Surveyor:
 def _stays_named(relative: str, listed: bool) -> bool:
     """Naming a file matters only if its folder would leave it out, or read it in another way."""
     return not listed or may_hold_records(relative)
-
-
-def _reaches(root: Root, folder: Path) -> bool:
-    return root.path == str(folder) or any(walk(Path(root.path), folder))
 
 
 def _relative(root: Root, path: Path) -> str:

@@ -18,11 +18,12 @@ from sennit.indexing import intake
 from sennit.indexing.files import forgotten
 from sennit.indexing.files.commit_dates import CommitDates
 from sennit.indexing.files.contents import contents, counted, fingerprint
+from sennit.indexing.files.inspection import Seen, refused
 from sennit.indexing.files.marks import log_marks
 from sennit.indexing.files.recordings import can_transcribe, is_recording, method, transcripts_for
 from sennit.indexing.files.reviews import log_reviews
 from sennit.indexing.files.stamps import Stamps
-from sennit.indexing.files.survey import Seen, Survey, refused, survey
+from sennit.indexing.files.survey import Survey, survey
 from sennit.indexing.files.vaults import media_for, vault_url
 from sennit.indexing.media.pictures import queue_pictures
 from sennit.indexing.run import Run

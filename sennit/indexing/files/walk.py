@@ -56,16 +56,21 @@ class _Rules:
 
     ignores: Ignores = field(default_factory=Ignores)
     templates: frozenset[Path] = frozenset()
+    outer: Path | None = None
+    """Where the root takes its ignore rules from."""
 
 
-def walk(root: Path, start: Path | None = None, sieve: Sieve | None = None) -> Iterator[Found]:
-    """Each file under `root`, or under `start` within it, in order of name.
+def walk(
+    root: Path, start: Path | None = None, sieve: Sieve | None = None, *, outer: Path | None = None
+) -> Iterator[Found]:
+    """Each file under `root`, or under `start` within it, in order of name. The ignore rules of
+    `outer`, a folder around the root, hold too.
 
     A root that cannot be listed is an error, so that it is never taken for an empty one.
     """
     route = () if start is None else start.absolute().relative_to(root.absolute()).parts
     # A stack of listings, since folders can nest deeper than Python recurses.
-    stack = [_list(root, root, "", _Rules(), route, sieve)]
+    stack = [_list(root, root, "", _Rules(outer=outer), route, sieve)]
     while stack:
         step = next(stack[-1], None)
         if step is None:
@@ -74,6 +79,18 @@ def walk(root: Path, start: Path | None = None, sieve: Sieve | None = None) -> I
             yield step
         else:
             stack.append(_list(root, *step, route[len(stack) :], sieve))
+
+
+def enters(root: Path, folder: Path, *, outer: Path | None = None) -> bool:
+    """Whether a walk of `root` goes into the folder, whatever it then takes from it. One that it
+    cannot read counts."""
+    entered = []
+
+    def look_no_further(path: Path, *_: object) -> set[str]:
+        entered.append(path)
+        return set()
+
+    return any(walk(root, folder, look_no_further, outer=outer)) or bool(entered)
 
 
 def locate(root: Path, relative: str) -> Path | None:
@@ -185,7 +202,7 @@ def _link(root: Path, path: Path, relative: str) -> Found | None:
 def _rules_in(
     folder: Path, prefix: str, entries: Iterable[os.DirEntry[str]], names: set[str], above: _Rules
 ) -> _Rules:
-    ignores = above.ignores if prefix else from_above(folder)
+    ignores = above.ignores if prefix else from_above(folder, above.outer)
     if not names.isdisjoint((*IGNORE_FILES, ".git")):
         ignores = ignores.with_those_of(folder)
     if prefix and ".obsidian" not in names:

@@ -173,6 +173,35 @@ def test_named_paths_are_indexed_whatever_lies_above_and_stay_current(memory, fo
     assert counts(memory.index(notes, quick=True)) == {"updated": 4}
 
 
+@pytest.mark.parametrize("repository", [False, True])
+@pytest.mark.parametrize("inner", ["sub", "build", ".drafts", "build/.old"])
+def test_naming_a_subfolder_lets_no_ignored_file_in(memory, folder, inner, repository):
+    rules = f"build/\n*.log\n{inner}/y.md\n"
+    notes = folder({".gitignore": rules, "a.md": "a", f"{inner}/y.md": "y", f"{inner}/z.log": "z"})
+    if repository:
+        (notes / ".git").mkdir()
+    for paths in ([notes, notes / inner], [notes / inner], [notes]):
+        memory.index(*paths, quick=True)
+        assert names(memory) == ["notes/a.md"]
+    folder({f"{inner}/x.md": "x"})
+    kept = "notes/sub/x.md" if inner == "sub" else f"{Path(inner).name}/x.md"
+    for path in (notes / inner, notes):
+        memory.index(path, quick=True)
+        assert set(names(memory)) == {"notes/a.md", kept}
+
+
+@pytest.mark.parametrize("inner", ["sub", ".drafts"])
+def test_a_folder_brings_its_rules_to_a_part_that_was_indexed_before(memory, folder, inner):
+    notes = folder({".sennitignore": "y.md", "a.md": "a", f"{inner}/y.md": "y"})
+    memory.index(notes / inner, quick=True)
+    assert names(memory) == [f"{inner}/y.md"]
+    memory.index(notes, quick=True)
+    assert names(memory) == ["notes/a.md"]
+    memory.index(notes / inner / "y.md", quick=True)
+    memory.index(notes, quick=True)
+    assert len(names(memory)) == 2
+
+
 def test_a_folder_that_is_ignored_later_can_still_be_named(memory, folder):
     memory.index(notes := folder(NOTES), quick=True)
     folder({".gitignore": "daily/"})
