@@ -64,6 +64,9 @@ class Home:
         # Only a ledger that was lost leaves a graph behind. An empty one must not hide that.
         self.ledger = Ledger(path, url, create=bool(url) or not (path / GRAPH_FOLDER).exists())
         self.knowledge = KnowledgeStore(_graph_backend(path, settings), self.zone)
+        if stand_in := self.ledger.stand_in:  # The owner's stores stay as they are, on servers too.
+            self.documents = DocumentStore(str(stand_in / "documents"))
+            self.knowledge = KnowledgeStore(SqliteBackend(stand_in / GRAPH_FOLDER), self.zone)
         self.behavior = BehaviorStore(self.ledger, settings.study)
         self.meter = LedgerMeter(self.ledger, settings.spending_cap)
         self.tokens = TokenCounter(settings.tokenizer)
@@ -130,7 +133,7 @@ class Home:
 
         stores = (self.ledger, self.documents, self.knowledge.backend)
         models = (self.models.embedder, self.models.chat, self.models.picture_embedder)
-        return Run(self.path, self.settings, *stores, *models)
+        return Run(self.ledger.stand_in or self.path, self.settings, *stores, *models)
 
     def release(self) -> None:
         """Undo one `open_home`. The last one closes the stores."""

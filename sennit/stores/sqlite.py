@@ -70,6 +70,13 @@ def use_wal(connection: Any) -> None:
             return
 
 
+def copy(path: Path, target: Path) -> None:
+    """One moment of the database, with what its log holds."""
+    with closing(connect(path)) as db, closing(connect(target)) as new:
+        db.backup(new)
+        use_wal(new)
+
+
 def verify(path: Path) -> None:
     """Read every page and index, and raise the first fault."""
     with closing(connect(path)) as db:

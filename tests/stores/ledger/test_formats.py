@@ -1,11 +1,14 @@
+import ctypes
+import os
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from sennit import Sennit, SennitError
 from sennit.stores.ledger.engine import migrations
-from tests.inspection import files_of, found, sql
+from tests.inspection import Child, files_of, found, sql
 
 FIXTURES = Path(__file__).parent / "fixtures"
 FORMATS = range(1, migrations.current_format() + 1)
@@ -18,12 +21,16 @@ def unpack(number, place):
     return place / "home"
 
 
-def check(memory):
+def check_reading(memory):
     result = memory.search("who keeps the quince jam?")
     assert (result.hits[0].source, result.warnings) == ("jam", [])
     assert found(memory, "港口", group="研究") == ["港"]
     assert "likes" in {edge.source for edge in memory.graph("Odile").edges}
     assert memory.status().events == 2
+
+
+def check(memory):
+    check_reading(memory)
     memory.add({"id": "t3", "parent": "talk", "text": "By train?"})
     assert memory.doctor().problems == []
 
@@ -32,6 +39,47 @@ def check(memory):
 def test_a_home_of_each_format_opens(number, tmp_path):
     with Sennit(unpack(number, tmp_path)) as memory:
         check(memory)
+
+
+def read_without_the_right_to_write(home, place, settings):
+    if os.geteuid() == 0:
+        # With no capabilities, root obeys file modes.
+        header, nothing = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
+        assert ctypes.CDLL(None).capset(header, nothing) == 0
+    tempfile.tempdir = str(place / "temporary")
+    with Sennit(home, **settings) as memory:
+        for write in (
+            lambda: memory.add({"id": "new", "text": "A medlar was planted."}),
+            lambda: memory.feedback("jam", query="jam"),
+            lambda: memory.forget("jam"),
+            memory.rebuild,
+        ):
+            with pytest.raises(SennitError, match="read-only"):
+                write()
+        check_reading(memory)
+        assert memory.doctor().problems == []
+        memory.export(place / "export.jsonl")
+    return [path.name for path in (place / "temporary").glob("sennit-*")]
+
+
+@pytest.mark.parametrize(("number", "apart"), [*((n, False) for n in FORMATS), (1, True)])
+def test_a_read_only_home_of_each_format_is_read_and_left_as_it_is(number, apart, tmp_path, memory):
+    home, settings = unpack(number, tmp_path / "theirs"), {}
+    (tmp_path / "temporary").mkdir()
+    if apart:  # Like a server's, this store stays writable.
+        moved = (home / "documents").rename(home.with_name("documents"))
+        settings = {"documents_url": str(moved), "recent_chunks": 0}
+    before, paths = files_of(home.parent), [home, *home.rglob("*")]
+    for path in paths:
+        path.chmod(0o555)
+    try:
+        left = Child(read_without_the_right_to_write, home, tmp_path, settings).result()
+    finally:
+        for path in paths:
+            path.chmod(0o755)
+    assert (left, files_of(home.parent)) == ([], before)
+    memory.import_(tmp_path / "export.jsonl")
+    check_reading(memory)
 
 
 @pytest.mark.parametrize("number", FORMATS)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import (
@@ -25,6 +26,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sennit.core.errors import InputError, StoreError
 from sennit.stores import sqlite
 from sennit.stores.failures import explain
+from sennit.stores.ledger import queue
 from sennit.stores.ledger.engine.locks import SCHEMA_KEY, AdvisoryLatch, FileLatch, in_turn
 from sennit.stores.ledger.engine.migrations import (
     check_format,
@@ -58,6 +60,8 @@ class Ledger:
         self._name = f"the ledger at {self._file or self._engine.url.set(query={})}"
         self._turn = threading.Lock()
         self._epoch: int | None = None
+        self._temporary: TemporaryDirectory[str] | None = None
+        self._sealed = self._upgrade_due = False
         try:
             self._open(create=create)
         except BaseException:
@@ -70,7 +74,12 @@ class Ledger:
 
     @property
     def read_only(self) -> bool:
-        return self._file is not None and sqlite.is_read_only(self._file)
+        return self._sealed or (self._file is not None and sqlite.is_read_only(self._file))
+
+    @property
+    def stand_in(self) -> Path | None:
+        """A read-only home of an older format is read through an upgraded copy, in this folder."""
+        return Path(self._temporary.name) if self._temporary else None
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -105,6 +114,7 @@ class Ledger:
     @contextmanager
     def transaction(self, *, durable: bool = True) -> Iterator[Connection]:
         """For a write that changes no search's result, and so leaves the caches alone."""
+        self._check_unsealed()
         with self.read() as db, self._sole_writer(), db.begin():
             if self._file:
                 driver: Any = db.connection.driver_connection
@@ -136,7 +146,7 @@ class Ledger:
                     db.execution_options(isolation_level="AUTOCOMMIT")
                     first, second = (AdvisoryLatch(db, SCHEMA_KEY + n) for n in (1, 2))
                     held.enter_context(in_turn(first, second, waiting))
-            yield self if self._file else self._fenced()
+            yield self._for_writer() if self._file else self._fenced()
 
     def verify(self) -> None:
         if self._file:
@@ -155,6 +165,8 @@ class Ledger:
 
     def close(self) -> None:
         self._engine.dispose()
+        if self._temporary:
+            self._temporary.cleanup()
 
     def _open(self, *, create: bool) -> None:
         with self.read() as db:
@@ -166,11 +178,39 @@ class Ledger:
                 )
             if self._file and not self.read_only:
                 sqlite.use_wal(db.connection.driver_connection)
-        if found != current_format():
-            with self.transaction() as db:
-                if not self._file:
-                    db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({SCHEMA_KEY})")
-                migrate(db)
+        if found == current_format():
+            return
+        if self._file and self.read_only and found is not None:
+            self._move_to_copy(self._file)
+        with self.transaction() as db:
+            if not self._file:
+                db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({SCHEMA_KEY})")
+            migrate(db)
+            if self._temporary:
+                self._sealed, self._upgrade_due = True, queue.requested(db, queue.UPGRADE)
+
+    def _move_to_copy(self, original: Path) -> None:
+        with self.explained(OSError):
+            self._temporary = TemporaryDirectory(prefix="sennit-", ignore_cleanup_errors=True)
+            self._file = Path(self._temporary.name, LEDGER_FILE)
+            sqlite.copy(original, self._file)
+        self._engine = _sqlite(self._file)
+
+    def _for_writer(self) -> "Ledger":
+        """A stand-in has one writer: the upgrade, which runs as the home opens. Whether or not that
+        succeeds, a later write would be lost with the copy."""
+        if not self._upgrade_due:
+            self._check_unsealed()
+            return self
+        self._upgrade_due = False
+        unsealed = copy.copy(self)
+        unsealed._sealed = False
+        return unsealed
+
+    def _check_unsealed(self) -> None:
+        if self._sealed:
+            cause = PermissionError("attempt to write a read-only home")
+            raise StoreError(explain(self._name, cause, derived=False))
 
     def _sole_writer(self) -> AbstractContextManager[None]:
         return sqlite.sole_writer(self._file) if self._file else nullcontext()
