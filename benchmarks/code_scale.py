@@ -152,7 +152,7 @@ def search_all(home: Path, queries: Sequence[str]) -> tuple[list[float], int, in
             memory.search(query, cache=False)
             times.append((time.perf_counter() - started) * 1000)
         opened = memory._home
-        vector = opened.query_vector(opened.vector_sets.default().name, "size")
+        vector = opened.models.query_vector(opened.vector_sets.default().name, "size")
         return times, psutil.Process().memory_info().rss, vector.nbytes
 
 

@@ -10,17 +10,18 @@ from unittest.mock import patch
 import numpy as np
 
 from benchmarks import timing
-from sennit.core.config.settings import PRESETS
+from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.filters import Scope
 from sennit.evaluation.datasets import load_dataset
 from sennit.models import ModelOptions, open_embedder
-from sennit.stores import documents
+from sennit.stores.documents import tables
 from sennit.stores.documents.care import ROWS_PER_PARTITION, VECTOR_INDEX_FROM
+from sennit.stores.documents.names import vector_table
 from sennit.stores.ledger.engine.database import LEDGER_FILE
 from sennit.stores.ledger.vectors import STORED
 
-EMBEDDER = PRESETS["english"].embedder
+EMBEDDER = DEFAULT_MODELS.embedder
 GROUP = "pool"
 QUERIES = 200
 DEPTHS = (1, 10, 30)
@@ -43,19 +44,19 @@ def pooled(model):
 
 
 async def recalls(folder, vectors, queries, probe_counts):
-    store = documents.DocumentStore(folder)
+    store, name = tables.Tables(folder, {}), vector_table(EMBEDDER)
     chunks = [Chunk(str(row), GROUP, str(row), "", "passage", "") for row in range(len(vectors))]
     await store.put_vectors(EMBEDDER, chunks, vectors)
     await store.compact()
-    table = await store._table(documents.vector_table(EMBEDDER))
+    table = await store._table(name)
     if not any(index.columns == ["vector"] for index in await table.list_indices()):
         raise SystemExit("the store built no vector index")
     exact = np.argsort(-queries @ vectors.T, axis=1)[:, : max(DEPTHS)]
     results = {}
     for probes in probe_counts:
-        with patch.object(documents, "PROBES", probes):
+        with patch.object(tables, "PROBES", probes):
             lists = [
-                await store.nearest(EMBEDDER, q, Scope((GROUP,)), max(DEPTHS)) for q in queries
+                await store.nearest({}, name, q, Scope((GROUP,)), max(DEPTHS)) for q in queries
             ]
         found = [[int(hit.id) for hit in hits] for hits in lists]
         results[probes] = [
@@ -72,9 +73,9 @@ def report(data):
     partitions = len(vectors) // ROWS_PER_PARTITION
     # So small a table has few partitions to leave out, which flatters the settings.
     settings = {
-        "As shipped": documents.PROBES,
+        "As shipped": tables.PROBES,
         f"The same share as at {LARGE_HOME:,} rows": max(
-            1, documents.PROBES * len(vectors) // LARGE_HOME
+            1, tables.PROBES * len(vectors) // LARGE_HOME
         ),
     }
     with tempfile.TemporaryDirectory(dir=timing.WORK) as folder:
