@@ -21,7 +21,7 @@ from sennit.core.types.results import Hit, SearchResult
 from sennit.memory import storing
 from sennit.models.fencing import IS_DATA, fenced, frame_tokens
 from sennit.nodes.shared.state import DOCUMENTS
-from sennit.stores.ledger import Ledger, shown, sources
+from sennit.stores.ledger import Ledger, marks, shown, sources
 
 KEPT_SECONDS = 30 * 86_400  # A thread that is taken up later goes on without its old memory.
 INTRODUCTION = f"This was found in the user's memory. Use it where it helps. {IS_DATA}"
@@ -101,7 +101,7 @@ class Prompts:
             if isinstance(m, AIMessage)
         }
         with self.ledger.read() as db:
-            stored = shown.get_replies(db, (key for own in keys.values() for key in own))
+            stored = marks.get(db, (key for own in keys.values() for key in own))
             receipts = {
                 at: _Receipt(**json.loads(stored[key]))
                 for at, own in keys.items()
@@ -127,9 +127,7 @@ class Prompts:
         pieces = {piece.key: len(piece.hits) for piece in own.pieces}
         receipt = json.dumps(asdict(_Receipt(prompt.stamp(at), own.heading, pieces)))
         with self.ledger.transaction() as db:
-            shown.put_replies(
-                db, dict.fromkeys(_keys(wall, [*prompt.messages, reply], at), receipt)
-            )
+            marks.put(db, dict.fromkeys(_keys(wall, [*prompt.messages, reply], at), receipt))
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ from sennit.indexing.chunks.derive import conversation_key
 from sennit.models.fencing import has_fence
 from sennit.nodes.chat.turns import fingerprint
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import Ledger, shown, sources
+from sennit.stores.ledger import Ledger, marks, sources
 
 UNNAMED_THREAD = "chat"
 MAX_THREAD_CHARS = 200
@@ -69,41 +69,40 @@ def said_in(messages: Sequence[BaseMessage], *, tool_results: bool = False) -> l
 
 def new_records(db: Connection, group: str, thread: str, said: Sequence[Said]) -> list[Record]:
     """Those of the messages that are new or edited. All are marked as dealt with."""
-    marks = [_marks(group, thread, turn) for turn in said]
-    dealt = shown.get_replies(db, (mark for own in marks for mark in own))
+    marked = [_marks(group, thread, turn) for turn in said]
+    dealt = marks.get(db, (mark for own in marked for mark in own))
     stored = [source for _, source in _last(db, group, thread, COMPARED_TURNS)]
     latest = _latest_exchange(said)
-    history = enumerate(marks[:latest])
-    resent = {n for n, own in history if own.exact in dealt or own.blurred in dealt}
-    old = resent | {n for n, own in enumerate(marks) if own.with_id in dealt and said[n].id}
+    resent = _resent(marked[:latest], dealt)
+    old = resent | {n for n, own in enumerate(marked) if own.with_id in dealt and said[n].id}
     old |= set(range(latest, latest + _retried(stored, said[:latest], said[latest:])))
     ids = {n: f"{thread}#{digest(turn.id or uuid4(), size=6)}" for n, turn in enumerate(said)}
     known = sources.get(db, group, (name for n, name in ids.items() if n not in resent))
     times, records, noted = _times(stored), [], {}
     for place, turn in enumerate(said):
         earlier, mark = known.get(ids[place]), fingerprint(turn.speaker, turn.text)
-        doubled = place > 0 and marks[place].exact == marks[place - 1].exact
+        doubled = place > 0 and marked[place].exact == marked[place - 1].exact
         if earlier.metadata.get("turn") != mark if earlier else not (place in old or doubled):
             time = earlier.time if earlier else next(times)
             records.append(
                 {"id": ids[place], "parent": thread, "speaker": turn.speaker, "text": turn.text}
                 | {"time": time, "metadata": {"turn": mark}}
             )
-            noted[marks[place].exact] = shown.stand_in(group, ids[place], marks[place].blurred)
-    for turn, own in zip(said, marks, strict=True):
+            noted[marked[place].exact] = marks.stand_in(group, ids[place], marked[place].blurred)
+    for turn, own in zip(said, marked, strict=True):
         unstored = own.exact not in dealt and own.exact not in noted
         wanted = [own.blurred] * unstored + [own.with_id] * bool(turn.id)
         noted |= {mark: "" for mark in wanted if mark not in dealt}
-    shown.put_replies(db, noted)
+    marks.put(db, noted)
     return records
 
 
 def pass_over(ledger: Ledger, group: str, thread: str, said: Sequence[Said]) -> None:
     """Keep these out of the thread for good."""
     every = [_marks(group, thread, turn) for turn in said]
-    if marks := {mark: "" for own in every for mark in own if mark != own.exact}:
+    if noted := {mark: "" for own in every for mark in own if mark != own.exact}:
         with ledger.transaction() as db:
-            shown.put_replies(db, marks)
+            marks.put(db, noted)
 
 
 def note_record(
@@ -135,6 +134,12 @@ def _marks(group: str, thread: str, turn: Said) -> _Marks:
     exact = digest("said", group, thread, turn.speaker, turn.text, size=8)
     rough = digest("blurred", group, thread, turn.speaker, blurred(turn.text), size=8)
     return _Marks(exact, rough, digest(rough, turn.id, size=8) if turn.id else exact)
+
+
+def _resent(history: Sequence[_Marks], dealt: Container[str]) -> set[int]:
+    """A short message may fit a blurred mark by chance, so among new ones it is new too."""
+    known = {n for n, own in enumerate(history) if own.exact in dealt or own.blurred in dealt}
+    return {n for n in known if history[n].exact in dealt or n == 0 or {n - 1, n + 1} & known}
 
 
 def _latest_exchange(said: Sequence[Said]) -> int:

@@ -6,12 +6,9 @@ from typing import Any
 from langgraph.config import get_config
 from langgraph.runtime import get_runtime
 
-from sennit.core.config.options import SearchOptions, check_group
+from sennit.core.config.options import SearchOptions, check_group, group_of_user
 from sennit.core.config.settings import Settings
 from sennit.core.errors import InputError
-
-USER_PREFIX = "user:"
-"""So that a user who calls themselves "shared" gets no shared group."""
 
 Groups = tuple[str, ...]
 
@@ -41,7 +38,7 @@ def groups_of_run(user_field: str) -> Groups:
     user = next((name for name in named if name is not None), _identity(server and server.user))
     if user is not None and not str(user).strip():
         raise InputError(f"the run's {user_field!r} is empty: give the user's id")
-    return () if user is None else _checked(f"{USER_PREFIX}{user}")
+    return () if user is None else (group_of_user(user),)
 
 
 def with_run(shared: str | Sequence[str] | None, user_field: str) -> Groups:

@@ -122,3 +122,13 @@ def test_no_guess_at_a_forgotten_or_unrecorded_message_can_be_confirmed(tmp_path
     twin = next(pin for pin in pins if pin != "4821" and look(pin) == look("4821"))
     marks = left_by("4821")
     assert (len(marks), marks) == (8, left_by(twin))
+
+
+def test_new_messages_that_happen_to_fit_a_forgotten_ones_mark_are_stored(memory):
+    pins = (f"PIN {number:04}" for number in range(4821, 10_000))
+    secret, twin, *_ = (pin for pin in pins if blurred(pin) == blurred("PIN 4821"))
+    memory.remember(secret, group="ada")
+    memory.forget("chat", group="ada")
+    said = ["Hello", "Hi", twin, "Noted", "Bye"]
+    memory.remember(turns(*said), group="ada")
+    assert stored(memory) == said

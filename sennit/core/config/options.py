@@ -37,6 +37,11 @@ def check_group(group: str) -> str:
     return group
 
 
+def group_of_user(user: object) -> str:
+    """Prefixed, so that a user who calls themselves "shared" gets no shared group."""
+    return check_group(f"user:{user}")
+
+
 def _recent(given: object) -> list[Message]:
     turns = turns_of(read_messages(given))[-MAX_CONVERSATION_TURNS:]
     return [Message(turn.role, turn.content[:MAX_CONVERSATION_CHARS]) for turn in turns]

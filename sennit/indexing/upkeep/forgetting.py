@@ -19,6 +19,7 @@ from sennit.stores.ledger import (
     events,
     files,
     listings,
+    marks,
     queue,
     schema,
     shown,
@@ -74,12 +75,12 @@ def remove(db: Connection, group: str, entries: Sequence[Entry]) -> None:
 
 def _remove_traces(db: Connection, group: str, said: Sequence[Entry]) -> None:
     """What else in the ledger would tell of these parts of conversations."""
-    shown.blur(db, group, (entry.id for entry in said))
+    marks.blur(db, group, (entry.id for entry in said))
     answers.forget_contexts(db, group, {entry.family for entry in said})
     if said and events.exist(db, [group]):
         bodies = sources.get(db, group, (entry.id for entry in said)).values()
-        marks = {str(body.metadata.get("turn")) for body in bodies}
-        events.forget_questions(db, group, (body.text for body in bodies), marks)
+        prints = {str(body.metadata.get("turn")) for body in bodies}
+        events.forget_questions(db, group, (body.text for body in bodies), prints)
 
 
 def _remove_turns(db: Connection, entry: Entry, chosen: Selection) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 
 from sennit.core.errors import InputError
-from sennit.readers.histories.turns import Record
+from sennit.readers.histories.turns import Record, users_group
 from sennit.readers.shared.values import Item, id_field, name_field
 
 _SIGNS = ("hash", "user_id", "agent_id", "run_id")
@@ -22,7 +22,7 @@ def records(item: Item) -> Iterator[Record]:
         raise InputError("field 'memory' is empty")
     record = {
         "id": f"mem0:{name}",
-        "group": item.get("user_id"),
+        "group": users_group(item),
         "text": item["memory"],
         "time": item.get("created_at"),
         "speaker": name_field(item, "actor_id", "role", "attributed_to"),

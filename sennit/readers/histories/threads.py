@@ -9,7 +9,7 @@ from typing import Any
 
 from sennit.core.ids import digest
 from sennit.readers.chats import is_message, read_turns
-from sennit.readers.histories.turns import Record, branch, conversation
+from sennit.readers.histories.turns import Record, branch, conversation, users_group
 from sennit.readers.shared.values import Item, id_field, name_field
 
 MESSAGES = "messages"
@@ -42,7 +42,7 @@ def thread_turns(
             turns[turn["id"]] = turn | {"time": turn["time"] or first or checkpoint.time}
         written = checkpoint.writes
         metadata |= checkpoint.metadata
-    owner = {"group": name_field(metadata, "group", "user_id")}
+    owner = {"group": name_field(metadata, "group") or users_group(metadata)}
     title = name_field(metadata, "title", "thread_name")
     return conversation(thread, title, None, (turn | owner for turn in turns.values()))
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from sennit.core.config.options import group_of_user
+from sennit.readers.shared.values import Item, name_field
+
 Record = dict[str, Any]
 """As `Sennit.add` takes it."""
 
@@ -31,3 +34,9 @@ def conversation(
                 "time": time,
                 "text": text,
             }
+
+
+def users_group(item: Item) -> str | None:
+    """The one that an agent's run reads for the same `user_id`."""
+    user = name_field(item, "user_id")
+    return group_of_user(user) if user else None

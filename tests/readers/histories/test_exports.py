@@ -74,8 +74,8 @@ def test_claudes_older_exports_have_only_text():
 def test_mem0_gives_each_user_a_group(value, name):
     ada, bob = read(value, name)
     assert [(s.group, s.text) for s in (ada, bob)] == [
-        ("ada", ADA["memory"]),
-        ("bob", BOB["memory"]),
+        ("user:ada", ADA["memory"]),
+        ("user:bob", BOB["memory"]),
     ]
     assert (ada.time, ada.metadata["topic"]) == (datetime(2025, 3, 1, 12, tzinfo=UTC), "food")
 

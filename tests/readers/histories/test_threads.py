@@ -69,7 +69,7 @@ def test_each_turn_has_the_time_of_its_first_checkpoint(saver, file, memory, red
     assert [datetime.fromisoformat(record["time"]) for record in records] == times
     # The checkpointer is still open, so all of this lies in its write-ahead log.
     assert memory.index(file, quick=True).added == 4
-    stored = [memory.get(record["id"], group="ada") for record in records]
+    stored = [memory.get(record["id"], group="user:ada") for record in records]
     assert [(s.time, s.parent) for s in stored] == [(time, "t1") for time in times]
     graph.invoke({"messages": [HumanMessage("Bye.")]}, THREAD)
     assert memory.index(file, quick=True).added == 2

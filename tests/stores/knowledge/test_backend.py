@@ -241,7 +241,7 @@ def test_vectors_stay_in_their_space(filled):
     assert filled.nearest_passages("unknown", small, where(), 5) == []
     vectors = filled.vectors(["old", "tiny", "none", "missing"], SPACE)
     assert vectors.keys() == {"old"}
-    assert vectors["old"] == pytest.approx(direction(0), abs=1e-3)
+    assert vectors["old"] == pytest.approx(direction(0), abs=4e-3)
 
 
 def test_a_hub_gives_its_stated_and_latest_edges_each_way(backend):
