@@ -44,9 +44,9 @@ def pooled(model):
 
 
 async def recalls(folder, vectors, queries, probe_counts):
-    store, name = tables.Tables(folder, {}), vector_table(EMBEDDER)
+    store, name = tables.Tables(folder, {}), vector_table(EMBEDDER, GROUP)
     chunks = [Chunk(str(row), GROUP, str(row), "", "passage", "") for row in range(len(vectors))]
-    await store.put_vectors(EMBEDDER, chunks, vectors)
+    await store.put_vectors(name, chunks, vectors)
     await store.compact()
     table = await store._table(name)
     if not any(index.columns == ["vector"] for index in await table.list_indices()):
@@ -56,7 +56,7 @@ async def recalls(folder, vectors, queries, probe_counts):
     for probes in probe_counts:
         with patch.object(tables, "PROBES", probes):
             lists = [
-                await store.nearest({}, name, q, Scope((GROUP,)), max(DEPTHS)) for q in queries
+                await store.nearest((name, None), q, Scope((GROUP,)), max(DEPTHS)) for q in queries
             ]
         found = [[int(hit.id) for hit in hits] for hits in lists]
         results[probes] = [

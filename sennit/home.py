@@ -16,7 +16,7 @@ from sennit.core.config.settings import Settings
 from sennit.core.errors import StoreError
 from sennit.indexing.background import Background
 from sennit.indexing.upkeep.expiry import find_withheld
-from sennit.indexing.vectors.vector_sets import VectorSets
+from sennit.indexing.vectors.vector_sets import VectorSets, with_stored_pins
 from sennit.models.chosen import Models
 from sennit.models.objects import LangChainModel, take_objects
 from sennit.models.opening import check_names
@@ -53,7 +53,8 @@ class Home:
     ) -> None:
         check_names(settings, objects)
         self.path = path
-        self.settings = settings
+        self.given = self.settings = settings
+        """The second also has the pins that the home remembers."""
         self.zone = settings.zone
         _make_folder(path)
         self.documents = DocumentStore(
@@ -109,6 +110,8 @@ class Home:
         counters = read_counters(db)
         if counters != self._counters or time.time() >= self._next_expiry:
             before, self._spaces = self._spaces, spaces.load(db)
+            if before != self._spaces:
+                self.settings = self.models.settings = with_stored_pins(self.given, self._spaces)
             self.withheld, self._next_expiry = find_withheld(db, self.settings)
             self.models.keep_to(spaces.load_commits(db))
             rebuilt = counters["generation"] != self._counters.get("generation")
@@ -159,14 +162,18 @@ def open_home(path: str | os.PathLike[str] | None, arguments: Mapping[str, Any])
     settings = gather(folder, Settings, arguments)
     with _opening:
         wanted = (folder, settings, objects)
-        same = (h for h in _open.values() if (h.path, h.settings, h.models.objects) == wanted)
-        # Whether `group` was given decides whether anything may be remembered without one.
-        named = "group" in settings.model_fields_set
-        same = (h for h in same if ("group" in h.settings.model_fields_set) == named)
+        same = (h for h in _open.values() if (h.path, h.given, h.models.objects) == wanted)
+        same = (h for h in same if _named(h.given) == _named(settings))
         home = (next(same, None) if folder.exists() else None) or Home(*wanted)
         _open[folder, id(home)] = home
         home._users += 1
         return home
+
+
+def _named(settings: Settings) -> tuple[bool, set[str]]:
+    """What counts by having been given, even with its default value."""
+    placed = {name for name, its in settings.groups.items() if "region" in its.model_fields_set}
+    return "group" in settings.model_fields_set, placed
 
 
 def _make_folder(path: Path) -> None:

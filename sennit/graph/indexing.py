@@ -1,6 +1,7 @@
 """The indexing graph. Each step drains its own queue in the ledger, so any run finishes what an
 earlier one left undone.
 
+          ┌─────── still to be erased ────┐
 read → keywords ─┬→ models ─┬→ graph → upkeep
                  ├──────────┘ (no model)  ▲
                  └──────── quick ─────────┘
@@ -13,7 +14,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, TypedDict
 
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from sennit.core.errors import StoreError
@@ -23,7 +24,7 @@ from sennit.indexing.enrichment import enrich
 from sennit.indexing.entities import naming
 from sennit.indexing.media.pictures import embed_pictures
 from sennit.indexing.run import Depth, Run
-from sennit.indexing.upkeep import erasing, forgetting, tidying
+from sennit.indexing.upkeep import erasing, forgetting, tidying, upgrading
 from sennit.indexing.vectors.embedding import embed, enrol
 
 _BEFORE_COMMIT = ("prepare", "read")
@@ -63,11 +64,14 @@ def indexing_graph() -> Any:
         for here, there in pairwise(path):
             builder.add_edge(here, there)
     builder.add_conditional_edges("keywords", _route, list(_ROUTES.values()))
+    builder.add_conditional_edges("upkeep", _again_or_end, ["keywords", END])
     return builder.compile(name="indexing", checkpointer=False)
 
 
 def _prepare(run: Run) -> None:
-    enrol(run)
+    if not run.unasked:
+        enrol(run)
+        upgrading.confirm(run)
     forgetting.expire(run)  # Or a new source would inherit the age of an expired namesake.
 
 
@@ -75,6 +79,13 @@ def _route(state: IndexingState, runtime: Runtime[IndexingContext]) -> str:
     """Even a quick run erases, for which the graph must catch up."""
     erases = state["depth"] == "quick" and erasing.is_owed(runtime.context.run)
     return _ROUTES["no_models" if erases else state["depth"]]
+
+
+def _again_or_end(state: IndexingState, runtime: Runtime[IndexingContext]) -> str:
+    """Erasing waits for the other queues, to which a turn may have been added without the lock."""
+    run = runtime.context.run
+    can_go_on = not (run.graph_down or run.stop.is_set())
+    return "keywords" if can_go_on and erasing.is_owed(run) else END
 
 
 def _in_turn(own: Mapping[str, Step | None]) -> Any:

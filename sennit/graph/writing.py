@@ -17,6 +17,7 @@ from sennit.indexing import intake
 from sennit.indexing.chunks.derive import family_of
 from sennit.indexing.run import Depth, Run
 from sennit.indexing.time_slices import TimeSlices
+from sennit.indexing.upkeep import upgrading
 from sennit.memory.storing import Said, new_records
 from sennit.readers.records import read_record
 from sennit.stores.ledger import Ledger, queue
@@ -51,7 +52,7 @@ def writer(
 
     with home.ledger.writer_lock(waiting) as run.ledger, untraced(home):
         home.refresh()
-        before = home.meter.spent()
+        run.settings, before = home.settings, home.meter.spent()
         yield run
         run.report.spending = home.meter.spent(before)
     if run.failure:
@@ -102,7 +103,8 @@ def resume(home: Home) -> None:
         upgraded, behind = (queue.requested(db, it) for it in (queue.UPGRADE, queue.CATCH_UP))
     if upgraded:
         with suppress(SennitError), writer(home) as run:
-            run.chat = None  # Opening a home must not run up an LLM's bill.
+            run.chat, run.unasked = None, True
+            upgrading.begin(run)
             index(run, lambda run: None)
             with run.ledger.write() as db:
                 queue.cancel(db, queue.UPGRADE)
@@ -128,6 +130,7 @@ def _catch_up(
 
     with home.ledger.writer_lock(waiting) as run.ledger, untraced(home):
         home.refresh()
+        run.settings, run.unasked = home.settings, not may_pay
         with nullcontext() if with_llm else slices.take(run):
             index(run, lambda run: None)
         if not stop.is_set() and not run.failure:

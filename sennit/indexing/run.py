@@ -1,7 +1,7 @@
 """One run of the writer: what it works with, and what it has to report."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -41,6 +41,9 @@ class Run:
     """The first error that did not stop the other steps. It is raised when they have run."""
     stop: threading.Event = field(default_factory=threading.Event)
     """Set from another thread to end the run after its current batch."""
+    unasked: bool = False
+    """It runs because the home was opened, perhaps without the settings of the program that owns
+    it. So it changes no vector set, and sends nothing to a hosted model that they do not name."""
     needs_graph: bool = False
     """Whether it is an error, and not a warning, if a graph server is down."""
     graph_down: bool = False
@@ -50,8 +53,8 @@ class Run:
     def graph_files(self) -> list[Path]:
         return [] if self.settings.graph_url else list((self.folder / GRAPH_FOLDER).glob("*.db"))
 
-    def table_versions(self) -> dict[str, int]:
-        return run_sync(self.documents.tables.versions())
+    def table_versions(self, groups: Collection[str]) -> dict[str, int]:
+        return run_sync(self.documents.tables.versions(groups)) if groups else {}
 
     def fail_later(self, error: SennitError) -> None:
         self.failure = self.failure or error

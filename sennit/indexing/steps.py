@@ -5,7 +5,7 @@ from sennit.indexing import enrichment
 from sennit.indexing.chunks import keywords
 from sennit.indexing.entities import linking
 from sennit.indexing.run import Run
-from sennit.indexing.upkeep import tidying
+from sennit.indexing.upkeep import tidying, upgrading
 from sennit.stores.ledger import queue
 
 
@@ -19,7 +19,8 @@ def chunk(run: Run) -> None:
         tidying.mend_graph(run)
     except StoreError as error:
         _graph_failed(run, error)
-    enrichment.settle(run)
+    if not (run.unasked and upgrading.is_provisional(run)):
+        enrichment.settle(run)
     keywords.chunk(run)
 
 

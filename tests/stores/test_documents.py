@@ -10,13 +10,16 @@ from sennit import Sennit
 from sennit.core.bridge import run_sync
 from sennit.core.types.filters import Scope
 from sennit.stores.documents import care
+from sennit.stores.documents.names import keyword_table
 from sennit.stores.documents.tables import Tables
 from sennit.text.terms import terms
 from tests.inspection import files_of, found
 
+KEYWORDS = keyword_table("default")
+
 
 def keywords(memory):
-    return lancedb.connect(memory.home / "documents").open_table("keywords")
+    return lancedb.connect(memory.home / "documents").open_table(KEYWORDS)
 
 
 @pytest.fixture
@@ -83,19 +86,39 @@ def test_a_small_home_never_loads_lancedb(tmp_path):
     assert subprocess.check_output(command, text=True).split() == ["1", "False"]
 
 
-def test_another_groups_words_do_not_decide_which_chunks_are_proposed(memory):
-    ours = [{"id": f"c{n}", "text": f"Quay {n}."} for n in range(20)]
+def test_another_groups_text_changes_no_proposal_and_no_score(memory):
+    ours = [{"id": f"c{n}", "text": f"Quay {n}." * (n + 1)} for n in range(20)]
     memory.add([*ours, {"id": "rare", "text": "Ferry 1."}], quick=True)
-    memory.add([{"id": f"t{n}", "text": f"Ferry {n}."} for n in range(300)], group="b", quick=True)
     home, rarity = memory._home, dict.fromkeys(terms("ferry quay"), 1.0)
-    [best] = run_sync(home.documents.match(home.catalog, rarity, Scope(("default",)), 1))
-    assert home.catalog.chunks([best.id])[best.id].source == "rare"
+    before = run_sync(home.documents.match(home.catalog, rarity, Scope(("default",)), 9))
+    memory.add([{"id": f"t{n}", "text": f"Ferry {n}."} for n in range(300)], group="b", quick=True)
+    assert run_sync(home.documents.match(home.catalog, rarity, Scope(("default",)), 9)) == before
+    assert home.catalog.chunks([before[0].id])[before[0].id].source == "rare"
 
 
-def test_many_small_groups_share_one_write(memory):
-    memory.add([{"id": "a", "text": f"word{n}", "group": f"g{n}"} for n in range(50)], quick=True)
-    assert keywords(memory).stats()["fragment_stats"]["num_fragments"] == 1
-    assert [hit.group for hit in memory.search("word7 word8", group="g7").hits] == ["g7"]
+def test_forgetting_leaves_other_groups_tables_alone(memory):
+    memory.add([{"id": n, "text": f"Ferry {g}{n}.", "group": g} for n in "xy" for g in "ab"])
+    theirs = memory.home / "documents" / f"{keyword_table('b')}.lance"
+    before = files_of(theirs)
+    memory.forget("x", group="a")
+    assert before == files_of(theirs) != {}
+    hits = memory.search("ferry", group=["a", "b"], stores=["documents"]).hits
+    assert {hit.group + hit.source for hit in hits} == {"ay", "bx", "by"}
+
+
+def test_rows_of_a_table_that_a_kill_left_unmade_are_erased(tmp_path, monkeypatch):
+    async def killed(self, name, rows, **_):
+        (data := tmp_path / "documents" / f"{name}.lance" / "data").mkdir(parents=True)
+        (data / "0.lance").write_text(str(rows.to_pylist()))
+        raise ZeroDivisionError
+
+    with Sennit(tmp_path, recent_chunks=1) as memory:
+        monkeypatch.setattr(Tables, "_upsert", killed)
+        with pytest.raises(ZeroDivisionError):
+            memory.add([{"id": "pin", "text": "zq4821"}, {"id": "b", "text": "A bus."}])
+        monkeypatch.undo()
+        memory.forget("pin")
+        assert not any(b"zq4821" in data for data in files_of(tmp_path / "documents").values())
 
 
 def test_a_group_that_arrives_later_crowds_out_no_other(memory):
@@ -154,7 +177,7 @@ def test_lance_keeps_its_advice_off_the_terminal(tmp_path):
 def test_a_search_whose_version_is_erased_under_it_starts_again(memory):
     memory.add([{"id": name, "text": f"Ferry {name}."} for name in ("one", "two")], quick=True)
     reader = Tables(str(memory.home / "documents"), {})
-    at = run_sync(reader.versions())
+    at = (KEYWORDS, run_sync(reader.versions(["default"]))[KEYWORDS])
     assert len(run_sync(reader.match(at, terms("ferry"), Scope(("default",)), 9))) == 2
     memory.forget("one")
     for tables in (reader, Tables(str(memory.home / "documents"), {})):

@@ -15,6 +15,7 @@ from sennit.core.types.chunks import Chunk
 from sennit.indexing.chunks.changes import Change
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import file_vectors, vector_sets
+from sennit.stores.documents.names import keyword_table
 from sennit.stores.ledger import chunks, queue, versions
 
 SOURCES_PER_COMMIT = 5000
@@ -57,12 +58,12 @@ def file_if_due(run: Run, changes: Sequence[Change]) -> Filed | None:
     with run.ledger.write() as db:
         guarded = {group: _guard(db, group, filed) for group, filed in due.items()}
         sets = vector_sets(run, db)
-    run_sync(run.documents.tables.put_keywords([c for filed in due.values() for c in filed]))
-    for model in {space.model for space in sets.stored}:
-        keeping = (g for g in due if any(space.model == model for space in sets.written(g)))
-        file_vectors(run, model, [chunk for group in keeping for chunk in waited[group]])
+    for group, filed in due.items():
+        run_sync(run.documents.tables.put_keywords(keyword_table(group), filed))
+        for space in sets.written(group):
+            file_vectors(run, space.model, group, waited[group])
     ids = {group: [chunk.id for chunk in filed] for group, filed in due.items()}
-    return Filed(ids, guarded, run.table_versions())
+    return Filed(ids, guarded, run.table_versions(due))
 
 
 def let_go(db: Connection, group: str, retired: Collection[Chunk]) -> None:
@@ -76,10 +77,11 @@ def prune(run: Run) -> None:
         with run.ledger.read() as db:
             live = {i for group, owners in batch.items() for i in chunks.ids(db, group, owners)}
             filed = live - chunks.recent_among(db, live)
-        run_sync(run.documents.tables.prune(batch, filed))
-        pruned = run.table_versions()
+        for group, owners in batch.items():
+            run_sync(run.documents.tables.prune(group, owners, filed))
+        pruned = run.table_versions(batch)
         with run.ledger.write(durable=False) as db:
-            versions.note(db, pruned)
+            versions.note(db, pruned, pruned=True)
             for group, owners in batch.items():
                 queue.finish(db, queue.PRUNE, group, owners)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from pydantic import ValidationError
 from sqlalchemy import Connection, exists, func, select
@@ -15,7 +16,7 @@ from sennit.indexing.chunks.derive import derive
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores import sqlite
-from sennit.stores.documents.names import KEYWORDS, statement_table, vector_table
+from sennit.stores.documents.names import keyword_table, statement_table, vector_table
 from sennit.stores.failures import explained
 from sennit.stores.ledger import answers, chunks, queue, schema, sources, vocabulary
 from sennit.stores.ledger.engine.statements import batches, starts_with
@@ -103,7 +104,7 @@ def _leftovers(run: Run, db: Connection) -> Iterator[str]:
 
 def _keywords(run: Run, db: Connection) -> Iterator[str]:
     due = _filed(db)
-    yield from _table(run, db, KEYWORDS, "the keyword index", due, due)
+    yield from _table(run, db, keyword_table, "the keyword index", due, due)
 
 
 def _vectors(run: Run, db: Connection) -> Iterator[str]:
@@ -119,10 +120,14 @@ def _vectors(run: Run, db: Connection) -> Iterator[str]:
         if lacking := due.intersection(db.scalars(bare)):
             yield f"the ledger lacks the vectors of {len(lacking):,} chunks"
         due &= known
-        yield from _table(run, db, vector_table(model), f"the vector set of {model}", due, known)
+        yield from _table(
+            run, db, partial(vector_table, model), f"the vector set of {model}", due, known
+        )
         telling = due & {chunk.id for chunk in chunks.with_facet(db, _groups(db), TELLS)}
         label = f"the statements' vector set of {model}"
-        yield from _table(run, db, statement_table(model), label, telling, known, one_each=False)
+        yield from _table(
+            run, db, partial(statement_table, model), label, telling, known, one_each=False
+        )
 
 
 def _filed(db: Connection) -> set[str]:
@@ -132,7 +137,7 @@ def _filed(db: Connection) -> set[str]:
 def _table(
     run: Run,
     db: Connection,
-    name: str,
+    naming: Callable[[str], str],
     label: str,
     due: set[str],
     known: set[str],
@@ -140,8 +145,9 @@ def _table(
 ) -> Iterator[str]:
     if queue.requested(db, queue.RESET_DOCUMENTS):
         return
-    present = name in run_sync(run.documents.tables.names())
-    found = run_sync(run.documents.tables.verified_ids(name)) if present else []
+    tables = run.documents.tables
+    present = set(map(naming, _groups(db))).intersection(run_sync(tables.names()))
+    found = [chunk for name in present for chunk in run_sync(tables.verified_ids(name))]
     yield from _differences(
         label,
         found if one_each else set(found),

@@ -19,13 +19,13 @@ _FIRST = (queue.CHUNK, queue.PRUNE, queue.NAME, queue.LINK, queue.RESET_GRAPH)
 
 def is_owed(run: Run) -> bool:
     with run.ledger.read() as db:
-        return queue.requested(db, queue.ERASE)
+        return queue.requested(db, queue.ERASE) or queue.requested(db, queue.PURGE)
 
 
 def erase(run: Run) -> None:
+    if not is_owed(run):
+        return
     with run.ledger.read() as db:
-        if not queue.requested(db, queue.ERASE) and not queue.requested(db, queue.PURGE):
-            return
         owed = queue.sizes(db)
     if owed.keys() & _FIRST:
         return
@@ -59,12 +59,12 @@ def erase(run: Run) -> None:
 
 def _scrub_tables(run: Run, *, wholly: bool) -> None:
     with run.ledger.read() as db:
-        if not wholly and not versions.may_hold_deleted(db):
-            return
-    run_sync(run.documents.tables.scrub(wholly=wholly))
-    scrubbed = run.table_versions()
-    with run.ledger.write() as db:
-        versions.note(db, scrubbed, scrubbed=True)
+        due = versions.tables(db) if wholly else versions.pruned(db)
+    if due or wholly:
+        scrubbed = run_sync(run.documents.tables.scrub(None if wholly else due))
+        with run.ledger.write() as db:
+            versions.drop(db, due - scrubbed.keys())
+            versions.note(db, scrubbed, pruned=False)
 
 
 def _drop_evaluations(run: Run, *, wholly: bool) -> None:

@@ -1,14 +1,12 @@
 """Rebuilding and tidying."""
 
-from collections.abc import Collection
-
 from sqlalchemy import delete
 
 from sennit.core.bridge import run_sync
 from sennit.core.errors import StoreError
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
-from sennit.stores.documents.names import KEYWORDS, statement_table, vector_table
+from sennit.stores.documents.names import is_keywords, model_tables
 from sennit.stores.ledger import queue, schema, sources, vectors, versions
 from sennit.stores.ledger.engine.database import advance
 from sennit.stores.ledger.vectors import QUERY_PREFIX
@@ -29,10 +27,10 @@ def request_rebuild(run: Run) -> None:
 def mend_documents(run: Run) -> None:
     """Empty LanceDB if a rebuild asks for that, and refill what has vanished from it."""
     with run.ledger.read() as db:
-        requested, expected = queue.requested(db, queue.RESET_DOCUMENTS), versions.load(db)
+        requested, expected = queue.requested(db, queue.RESET_DOCUMENTS), versions.tables(db)
     if not requested:
-        lost = expected.keys() - run_sync(run.documents.tables.names()) if expected else set()
-        if KEYWORDS not in lost:
+        lost = expected.difference(run_sync(run.documents.tables.names())) if expected else set()
+        if not any(map(is_keywords, lost)):
             _refill_vectors(run, lost)
             return
         if run.documents.remote:
@@ -44,7 +42,7 @@ def mend_documents(run: Run) -> None:
         request_rebuild(run)
     run_sync(run.documents.tables.drop())
     with run.ledger.write() as db:
-        versions.note(db, {})
+        versions.drop(db, expected)
         queue.cancel(db, queue.RESET_DOCUMENTS)
         advance(db, "generation")
 
@@ -73,20 +71,19 @@ def tidy(run: Run) -> None:
                 vectors.sweep(db, (key for key in keys if not key.startswith(QUERY_PREFIX)))
                 queue.finish(db, queue.SWEEP, group, keys)
     if run.documents.is_open and not run.documents.tables.is_tidy:
-        run_sync(run.documents.tables.compact())
-        compacted = run.table_versions()
+        compacted = run_sync(run.documents.tables.compact())
         with run.ledger.write(durable=False) as db:
             versions.note(db, compacted)
 
 
-def _refill_vectors(run: Run, lost: Collection[str]) -> None:
+def _refill_vectors(run: Run, lost: set[str]) -> None:
     if not lost:
         return
     with run.ledger.write() as db:
-        sets, groups = vector_sets(run, db), sources.count_by_group(db)
-        for model in {space.model for space in sets.stored}:
-            if vector_table(model) in lost or statement_table(model) in lost:
-                keeping = [g for g in groups if any(s.model == model for s in sets.written(g))]
-                queue.add_everything(db, queue.EMBED + model, schema.chunks.c.id, keeping)
-        versions.note(db, {name: at for name, at in versions.load(db).items() if name not in lost})
+        sets = vector_sets(run, db)
+        for group in sources.count_by_group(db):
+            for model in (space.model for space in sets.written(group)):
+                if model_tables(model, group) & lost:
+                    queue.add_everything(db, queue.EMBED + model, schema.chunks.c.id, [group])
+        versions.drop(db, lost)
         advance(db, "generation")

@@ -21,7 +21,7 @@ from sennit.models.commits import commit_of
 from sennit.models.options import HOSTED_PROVIDERS, is_hosted, split_name
 from sennit.models.protocols import Vectors
 from sennit.models.regions import regional_embedders
-from sennit.stores.documents.names import statement_table, vector_table
+from sennit.stores.documents.names import is_for, statement_table, vector_table
 from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors, versions
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
@@ -93,6 +93,8 @@ def embed(run: Run) -> None:
     with run.ledger.read() as db:
         sets = vector_sets(run, db)
     for space in {space.model: space for space in sets.stored}.values():
+        if run.unasked and is_hosted(space.name) and space.name != sets.wanted:
+            continue
         try:
             _ensure_centres(run, space)
             _embed_waiting(run, sets, space)
@@ -143,13 +145,13 @@ def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
             _make_vectors(run, space, wanted, partway)
         except _StoppedError:
             return
-        filed = [chunk for chunk in batch if chunk.id not in recent]
-        file_vectors(run, space.model, filed)
-        at = run.table_versions() if filed else None
+        filed = {g: own for g in allowed if (own := [c for c in found[g] if c.id not in recent])}
+        for group, own in filed.items():
+            file_vectors(run, space.model, group, own)
+        at = run.table_versions(filed)
         with run.ledger.write(durable=False) as db:
             chunks.mark_recent(db, recent)
-            if at:
-                versions.note(db, at)
+            versions.note(db, at)
             for group in allowed:
                 if (primary := sets.primary(group)) and primary.model == space.model:
                     queue.add(db, queue.LINK, group, (chunk.source for chunk in found[group]))
@@ -157,7 +159,7 @@ def _embed_waiting(run: Run, sets: VectorSets, space: Space) -> None:
                 queue.finish(db, step, group, ids)
 
 
-def file_vectors(run: Run, model: str, filed: Sequence[Chunk]) -> None:
+def file_vectors(run: Run, model: str, group: str, filed: Sequence[Chunk]) -> None:
     """Give LanceDB whatever vectors the ledger has for these chunks."""
     if not filed:
         return
@@ -166,10 +168,10 @@ def file_vectors(run: Run, model: str, filed: Sequence[Chunk]) -> None:
         told = vectors.statements(db, model, filed)
     if embedded := [chunk for chunk in filed if chunk.vector_key in whole]:
         rows = np.stack([whole[chunk.vector_key] for chunk in embedded])
-        run_sync(run.documents.tables.put_vectors(model, embedded, rows))
+        run_sync(run.documents.tables.put_vectors(vector_table(model, group), embedded, rows))
     if telling := [chunk for chunk in filed if chunk.id in told]:
         rows = np.concatenate([told[chunk.id] for chunk in telling])
-        run_sync(run.documents.tables.put_statements(model, telling, rows))
+        run_sync(run.documents.tables.put_statements(statement_table(model, group), telling, rows))
 
 
 def _judge_default(
@@ -210,10 +212,9 @@ def finish_migration(run: Run, name: str, *, switch: bool, drop_others: bool) ->
             elif old.state == "active":
                 spaces.put(db, replace(old, state="ready"))
         queue.add_everything(db, queue.LINK, schema.sources.c.id, list(sources.count_by_group(db)))
-        dropped = {table(unused) for unused in emptied for table in (vector_table, statement_table)}
-        at = versions.load(db)
-        versions.note(db, {name: at[name] for name in at.keys() - dropped})
-    for name in dropped & at.keys():
+        dropped = [t for t in versions.tables(db) if any(is_for(t, unused) for unused in emptied)]
+        versions.drop(db, dropped)
+    for name in dropped:
         run_sync(run.documents.tables.drop(name))
 
 

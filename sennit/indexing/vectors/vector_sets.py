@@ -1,11 +1,12 @@
 """Which models' vectors a group keeps, and which of them a query uses."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sennit.core.config.settings import DEFAULT_MODELS, PRESETS, Settings
+from sennit.core.config.settings import DEFAULT_MODELS, PRESETS, GroupSettings, Region, Settings
 from sennit.core.errors import ModelError
-from sennit.models.options import LANGCHAIN, split_name
+from sennit.models.options import LANGCHAIN, is_hosted, split_name
 from sennit.models.protocols import Embedder
 from sennit.models.regions import regional_embedders
 from sennit.stores.ledger.spaces import WHOLE_HOME, Space
@@ -85,3 +86,18 @@ class VectorSets:
     def _find(self, name: str, among: Sequence[Space]) -> Space | None:
         model = self.embedder(name).id
         return next((space for space in among if space.model == model), None)
+
+
+def with_stored_pins(settings: Settings, stored: Sequence[Space]) -> Settings:
+    """A group stays pinned to the embedders that it has, until the settings give it a region."""
+    groups, regions = dict(settings.groups), dict(settings.regions)
+    pinned = defaultdict(list)
+    for space in sorted(stored, key=lambda space: is_hosted(space.name)):
+        if space.group != WHOLE_HOME:
+            pinned[space.group].append(space.name)
+    for group, (first, *rest) in pinned.items():
+        if "region" not in (given := groups.get(group, GroupSettings())).model_fields_set:
+            groups[group] = given.model_copy(update={"region": first, "fallback": tuple(rest)})
+            regions |= {name: Region(embedder=name) for name in (first, *rest)}
+    changed = {"groups": groups, "regions": regions}
+    return settings if groups == settings.groups else settings.model_copy(update=changed)

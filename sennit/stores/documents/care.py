@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from lancedb.index import FTS, Bitmap, BTree, IvfSq
+from lancedb.index import FTS, BTree, IvfSq
 
 TEXT_FIELDS = ("terms", "context_terms")
 VECTOR_INDEX_FROM = 4000
@@ -37,7 +37,7 @@ async def add_indices(table: Any, *, afresh: bool = False) -> None:
     present = set() if afresh else {index.columns[0] for index in await table.list_indices()}
     columns = (await table.schema()).names
     wanted: dict[str, Any] = {field: FTS(**_AS_GIVEN) for field in TEXT_FIELDS}
-    for column, config in (wanted | {"owner": BTree(), "wall": Bitmap(), "id": BTree()}).items():
+    for column, config in (wanted | {"owner": BTree(), "id": BTree()}).items():
         if column in columns and column not in present:
             await table.create_index(column, config=config, replace=True)
 

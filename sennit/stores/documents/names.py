@@ -1,18 +1,39 @@
-"""What LanceDB's tables are called."""
+"""What LanceDB's tables are called. Each group has its own, so that no other's text bears on its
+statistics or its indexes, and erasing rewrites only what held the text."""
 
 import re
 
 from sennit.core.ids import digest
+from sennit.core.types.filters import group_key
 
-KEYWORDS = "keywords"
-OURS = re.compile(rf"{KEYWORDS}|(?:vectors|statements)_[0-9a-f]{{12}}")
-"""The location may hold other programs' tables too."""
-
-
-def vector_table(model: str) -> str:
-    return f"vectors_{digest(model, size=6)}"
+OURS = re.compile(r"(?:keywords|(?:vectors|statements)_[0-9a-f]{12})(?:_[0-9a-f]{16})?")
+"""The location may hold other programs' tables too. Those of format 1 name no group."""
 
 
-def statement_table(model: str) -> str:
+def keyword_table(group: str) -> str:
+    return f"keywords_{group_key(group)}"
+
+
+def vector_table(model: str, group: str) -> str:
+    return f"vectors_{digest(model, size=6)}_{group_key(group)}"
+
+
+def statement_table(model: str, group: str) -> str:
     """A row for each statement, under the id of its chunk."""
-    return f"statements_{digest(model, size=6)}"
+    return f"statements_{digest(model, size=6)}_{group_key(group)}"
+
+
+def model_tables(model: str, group: str) -> set[str]:
+    return {vector_table(model, group), statement_table(model, group)}
+
+
+def is_keywords(table: str) -> bool:
+    return table.startswith("keywords")
+
+
+def is_of(table: str, group: str) -> bool:
+    return table.endswith(group_key(group))
+
+
+def is_for(table: str, model: str) -> bool:
+    return table.split("_")[1] == digest(model, size=6)

@@ -16,16 +16,17 @@ from sennit.core.types.filters import Scope
 from sennit.models.protocols import Vectors
 from sennit.stores.catalog import Catalog
 from sennit.stores.documents.locations import lance_options
-from sennit.stores.documents.names import KEYWORDS, statement_table, vector_table
+from sennit.stores.documents.names import keyword_table, statement_table, vector_table
 from sennit.stores.documents.shelf import Shelf, Values, statements_of, terms_of, vectors_of
 from sennit.stores.ledger import chunks, versions
 
 if TYPE_CHECKING:
-    from sennit.stores.documents.tables import Tables
+    from sennit.stores.documents.tables import At, Tables
 
 SHELF_BYTES = 64 * 2**20
 
-Versions = Mapping[str, int]
+Naming = Callable[[str], str]
+"""From a group to one of its tables."""
 
 
 class DocumentStore:
@@ -47,18 +48,20 @@ class DocumentStore:
 
     def prepare(self, catalog: Catalog, groups: Sequence[str]) -> None:
         """Does what a first search would otherwise be timed for."""
-        if _any_filed(catalog, groups):
+        if _filed(catalog, groups):
             _ = self.tables
 
     async def match(
         self, catalog: Catalog, rarity: Mapping[str, float], scope: Scope, limit: int
     ) -> list[Candidate]:
-        """BM25 over the text and its context. The scores of the two parts are not comparable, so
-        each gives up to `limit`."""
+        """BM25 over the text and its context. The scores of the shelves and of each table are not
+        comparable, so each gives up to `limit`."""
         ask = partial(Shelf.match, rarity=rarity, scope=scope, limit=limit)
-        found, at = await self._recent(catalog, scope, KEYWORDS, terms_of, ask)
-        filed = [] if at is None else await self.tables.match(at, list(rarity), scope, limit)
-        return [*filed, *best_first(found)[:limit]]
+        found, filed = await self._recent(catalog, scope, keyword_table, terms_of, ask)
+        found = best_first(found)[:limit]
+        for at in filed:
+            found = await self.tables.match(at, list(rarity), scope, limit) + found
+        return found
 
     async def nearest(
         self,
@@ -71,26 +74,28 @@ class DocumentStore:
         statements: bool = False,
     ) -> list[Candidate]:
         """Scores are cosines. With `statements`, a chunk may come once for each that is near."""
-        name = (statement_table if statements else vector_table)(model)
+        naming = partial(statement_table if statements else vector_table, model)
         values_of = partial(statements_of if statements else vectors_of, catalog, model)
         ask = partial(Shelf.nearest, vector=vector, scope=scope, limit=limit)
-        found, at = await self._recent(catalog, scope, name, values_of, ask)
-        if at is not None and name in at:  # Or else nothing that is filed has such a vector yet.
-            found += await self.tables.nearest(at, name, vector, scope, limit)
+        found, filed = await self._recent(catalog, scope, naming, values_of, ask)
+        for name, version in filed:
+            if version is not None:  # Or else nothing that is filed has such a vector yet.
+                found += await self.tables.nearest((name, version), vector, scope, limit)
         return best_first(found)[:limit]
 
     async def during(self, catalog: Catalog, scope: Scope, limit: int) -> list[Candidate]:
         """Whatever is in scope, latest first."""
         ask = partial(Shelf.latest, scope=scope, limit=limit)
-        found, at = await self._recent(catalog, scope, KEYWORDS, terms_of, ask)
-        found += [] if at is None else await self.tables.latest(at, scope, limit)
+        found, filed = await self._recent(catalog, scope, keyword_table, terms_of, ask)
+        for at in filed:
+            found += await self.tables.latest(at, scope, limit)
         return [Candidate(candidate.id, 1.0) for candidate in best_first(found)[:limit]]
 
     def holding(self, catalog: Catalog, group: str, phrases: Sequence[Sequence[str]]) -> set[str]:
         """The ids of the chunks that have every term of any of the phrases, and of a few more."""
-        found = self._shelf(catalog, group, KEYWORDS, terms_of).holding(phrases)
-        if _any_filed(catalog, [group]):
-            found |= run_sync(self.tables.holding(group, phrases))
+        found = self._shelf(catalog, group, keyword_table, terms_of).holding(phrases)
+        if _filed(catalog, [group]):
+            found |= run_sync(self.tables.holding(keyword_table(group), phrases))
         return found
 
     def reset(self) -> None:
@@ -103,17 +108,18 @@ class DocumentStore:
         self,
         catalog: Catalog,
         scope: Scope,
-        name: str,
+        naming: Naming,
         values_of: Callable[[Sequence[Chunk]], Values],
         ask: Callable[[Shelf], list[Candidate]],
-    ) -> tuple[list[Candidate], Versions | None]:
-        """What the groups' shelves give, and the versions of LanceDB to ask, if there is need."""
+    ) -> tuple[list[Candidate], list["At"]]:
+        """What the groups' shelves give, and the tables that have the rest."""
 
-        def search() -> tuple[list[Candidate], Versions | None]:
-            shelves = (self._shelf(catalog, g, name, values_of) for g in set(scope.groups))
+        def search() -> tuple[list[Candidate], list["At"]]:
+            shelves = (self._shelf(catalog, g, naming, values_of) for g in set(scope.groups))
             found = [candidate for shelf in shelves for candidate in ask(shelf)]
             self.prepare(catalog, scope.groups)
-            return found, catalog.ask(versions.load) if _any_filed(catalog, scope.groups) else None
+            names = map(naming, _filed(catalog, scope.groups))
+            return found, [(name, catalog.ask(versions.get, name)) for name in names]
 
         return await asyncio.to_thread(search)
 
@@ -121,16 +127,16 @@ class DocumentStore:
         self,
         catalog: Catalog,
         group: str,
-        name: str,
+        naming: Naming,
         values_of: Callable[[Sequence[Chunk]], Values],
     ) -> Shelf:
-        revisions = catalog.ask(chunks.recent, group)
-        shelf = self._shelves.get((group, name)) or Shelf()
+        revisions, name = catalog.ask(chunks.recent, group), naming(group)
+        shelf = self._shelves.get(name) or Shelf()
         if shelf.revisions is not revisions:
             shelf = shelf.updated(catalog, revisions, values_of)
-            self._shelves.put((group, name), shelf)
+            self._shelves.put(name, shelf)
         return shelf
 
 
-def _any_filed(catalog: Catalog, groups: Sequence[str]) -> bool:
-    return any(catalog.ask(chunks.any_filed, group) for group in groups)
+def _filed(catalog: Catalog, groups: Sequence[str]) -> list[str]:
+    return [group for group in dict.fromkeys(groups) if catalog.ask(chunks.any_filed, group)]

@@ -1,8 +1,8 @@
-"""LanceDB, with one table for BM25F and two for each model's vectors. Each row also has what
-filters need."""
+"""LanceDB. A group has one table for BM25F and two for each model's vectors. Each row also has
+what filters need."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import reduce
@@ -17,14 +17,13 @@ from lancedb.query import BooleanQuery, CombinedFieldsQuery, FullTextOperator, M
 from sennit.core.errors import StoreError
 from sennit.core.ids import digest
 from sennit.core.types.chunks import Candidate, Chunk
-from sennit.core.types.filters import FOREVER, Lifetime, Scope, group_key
+from sennit.core.types.filters import FOREVER, Lifetime, Scope
 from sennit.models.protocols import Vectors
 from sennit.stores.documents import care
 from sennit.stores.documents.care import TEXT_FIELDS
-from sennit.stores.documents.names import KEYWORDS, OURS, statement_table, vector_table
+from sennit.stores.documents.names import OURS, is_keywords, is_of
 from sennit.stores.failures import explain
 from sennit.stores.ledger.engine.statements import batches
-from sennit.stores.walls import sought, walled
 
 PROBES = 32
 EVERY_PARTITION = 100_000
@@ -38,9 +37,12 @@ def _packed(name: str) -> pa.Field:
 
 
 _FILTERED = pa.schema(
-    [*((name, pa.string()) for name in ("id", "owner", "wall")), _packed("facets")]
+    [*((name, pa.string()) for name in ("id", "owner")), _packed("facets")]
     + [(name, pa.float64()) for name in Lifetime.__slots__]
 )
+At = tuple[str, int | None]
+"""A table's name, and the version to read."""
+
 _DELETED = re.compile(r"not found|no such file|NoSuchKey|no longer exists", re.IGNORECASE)
 _NO_TABLE = re.compile(r"Table '\w+' (was not found|exists but could not be loaded)")
 
@@ -57,92 +59,86 @@ class Tables:
         """By table, the version that was last searched."""
         self._changed: dict[str, int] = {}
         """The version that each table had before the writes that `compact` has yet to see."""
-        self._mixed: set[str] = set()
-        """The tables in which one group's search has met another's rows."""
 
     async def match(
-        self, at: Mapping[str, int], terms: Sequence[str], scope: Scope, limit: int
+        self, at: At, terms: Sequence[str], scope: Scope, limit: int
     ) -> list[Candidate]:
-        query = CombinedFieldsQuery(" ".join(sought(scope.groups, terms)), list(TEXT_FIELDS))
+        query = CombinedFieldsQuery(" ".join(terms), list(TEXT_FIELDS))
 
         async def search(table: Any) -> pa.Table:
-            asked = table.query().nearest_to_text(query)
-            return await self._best(KEYWORDS, asked, "_score", scope, limit)
+            return await _best(table.query().nearest_to_text(query), "_score", scope, limit)
 
-        rows = await self._read(at, KEYWORDS, search)
+        rows = await self._read(at, search)
         return list(map(Candidate, rows["id"].to_pylist(), rows["_score"].to_pylist()))
 
-    async def nearest(
-        self, at: Mapping[str, int], name: str, vector: Vectors, scope: Scope, limit: int
-    ) -> list[Candidate]:
+    async def nearest(self, at: At, vector: Vectors, scope: Scope, limit: int) -> list[Candidate]:
         async def search(table: Any) -> pa.Table:
             async def probe(partitions: int) -> pa.Table:
                 asked = table.query().nearest_to(vector).distance_type("dot").nprobes(partitions)
-                return await self._best(name, asked, "_distance", scope, limit)
+                return await _best(asked, "_distance", scope, limit)
 
             # A narrow scope may lie outside the nearest partitions.
             return (
                 rows if len(rows := await probe(PROBES)) == limit else await probe(EVERY_PARTITION)
             )
 
-        rows = await self._read(at, name, search)
+        rows = await self._read(at, search)
         cosines = 1 - rows["_distance"].to_numpy()
         return list(map(Candidate, rows["id"].to_pylist(), cosines.tolist()))
 
-    async def latest(self, at: Mapping[str, int], scope: Scope, limit: int) -> list[Candidate]:
+    async def latest(self, at: At, scope: Scope, limit: int) -> list[Candidate]:
         """Scores are times."""
 
         async def search(table: Any) -> pa.Table:
-            return await table.query().where(_where(scope)).select(["id", "first"]).to_arrow()
+            return await _within(table.query(), scope).select(["id", "first"]).to_arrow()
 
-        rows = await self._read(at, KEYWORDS, search)
+        rows = await self._read(at, search)
         rows = rows.sort_by([("first", "descending"), ("id", "ascending")]).slice(0, limit)
         return list(map(Candidate, rows["id"].to_pylist(), rows["first"].to_pylist()))
 
-    async def holding(self, group: str, phrases: Sequence[Sequence[str]]) -> set[str]:
+    async def holding(self, name: str, phrases: Sequence[Sequence[str]]) -> set[str]:
         """The ids of the chunks whose text has every term of any of the phrases."""
         found: set[str] = set()
         with self._explained():
-            table = await self._table(KEYWORDS)
+            table = await self._table(name)
             for part in batches(phrases, 100):
                 each = [
-                    MatchQuery(
-                        walled(group_key(group), terms), "terms", operator=FullTextOperator.AND
-                    )
+                    MatchQuery(" ".join(terms), "terms", operator=FullTextOperator.AND)
                     for terms in part
                 ]
                 query = table.query().nearest_to_text(
                     BooleanQuery([(Occur.SHOULD, q) for q in each])
                 )
-                query = query.where(_where(Scope((group,)))).select(["id", "_score"])
+                query = query.select(["id", "_score"])
                 rows = await query.limit(await table.count_rows() or 1).to_arrow()
                 found.update(rows["id"].to_pylist())
         return found
 
-    async def versions(self) -> dict[str, int]:
-        names = await self.names()
+    async def versions(self, groups: Collection[str]) -> dict[str, int]:
+        """Of each table that these groups have."""
+        names = await self.names(groups)
         with self._explained():
             return {name: await (await self._table(name)).version() for name in names}
 
-    async def put_keywords(self, chunks: Sequence[Chunk]) -> None:
+    async def put_keywords(self, name: str, chunks: Sequence[Chunk]) -> None:
         rows = _filtered(chunks)
-        for name in TEXT_FIELDS:
-            terms = [walled(group_key(c.group), getattr(c, name).split()) for c in chunks]
-            rows = rows.append_column(_packed(name), pa.array(terms, pa.string()))
-        await self._upsert(KEYWORDS, rows)
+        for field in TEXT_FIELDS:
+            terms = pa.array([getattr(chunk, field) for chunk in chunks], pa.string())
+            rows = rows.append_column(_packed(field), terms)
+        await self._upsert(name, rows)
 
-    async def put_vectors(self, model: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
-        await self._upsert(vector_table(model), _with_vectors(chunks, vectors))
+    async def put_vectors(self, name: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
+        await self._upsert(name, _with_vectors(chunks, vectors))
 
-    async def put_statements(self, model: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
+    async def put_statements(self, name: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
         rows = _with_vectors([chunk for chunk in chunks for _ in chunk.statements], vectors)
-        await self._upsert(statement_table(model), rows, one_each=False)
+        await self._upsert(name, rows, one_each=False)
 
-    async def prune(self, sources: Mapping[str, Sequence[str]], keep: set[str]) -> None:
-        """Delete the rows of these sources, given by group, except the chunks to keep."""
-        owned = col("owner").isin([digest(g, name) for g, ids in sources.items() for name in ids])
+    async def prune(self, group: str, sources: Sequence[str], keep: set[str]) -> None:
+        """Delete the rows of these sources, except the chunks to keep."""
+        owned = col("owner").isin([digest(group, source) for source in sources])
         with self._explained():
-            for name in await self.names():
+            for name in await self._without_stillborn([group]):
                 table = await self._table(name)
                 rows = await table.query().where(owned).select(["id"]).to_arrow()
                 for part in batches(set(rows["id"].to_pylist()) - keep):
@@ -152,36 +148,45 @@ class Tables:
     def is_tidy(self) -> bool:
         return not self._changed
 
-    async def compact(self) -> None:
-        """Tidy the tables that were written to since the last call."""
+    async def compact(self) -> dict[str, int]:
+        """Tidy the tables that were written to since the last call. Returns their versions."""
+        compacted = {}
         with self._explained():
             while self._changed:
                 name, version = self._changed.popitem()
-                await care.compact(await self._table(name), version)
+                await care.compact(table := await self._table(name), version)
+                compacted[name] = await table.version()
+        return compacted
 
-    async def scrub(self, *, wholly: bool) -> None:
-        """Leave no deleted row in any file. `wholly` rewrites even the files that had none."""
+    async def scrub(self, names: Collection[str] | None) -> dict[str, int]:
+        """Leave no deleted row in these tables' files, or with None rewrite every file of all.
+        Returns the versions of those that still have rows."""
+        scrubbed = {}
         with self._explained():
-            for name in await self.names():
+            for name in await self._without_stillborn():
+                if names is not None and name not in names:
+                    continue
                 table = await self._table(name)
                 if await table.count_rows():
-                    await care.scrub(table, wholly=wholly)
+                    await care.scrub(table, wholly=names is None)
+                    scrubbed[name] = await table.version()
                 else:
                     await self.drop(name)
+        return scrubbed
 
     async def verified_ids(self, name: str) -> list[str]:
         """Every row's id, once every column has been read and every index opened."""
         with self._explained():
             table = await self._table(name)
             query = table.query().select(["id"]).limit(1)
-            for column in ("id", "owner", "wall"):
+            for column in ("id", "owner"):
                 await table.query().where(col(column) == lit("0")).limit(1).to_list()
-            for field in TEXT_FIELDS if name == KEYWORDS else ():
+            for field in TEXT_FIELDS if is_keywords(name) else ():
                 await query.nearest_to_text(MatchQuery("0", field)).select(["_score"]).to_list()
             rows = await table.query().to_batches()
             return [chunk async for batch in rows for chunk in batch["id"].to_pylist()]
 
-    async def names(self) -> list[str]:
+    async def names(self, groups: Collection[str] | None = None) -> list[str]:
         """Those that can be opened. A kill may leave a folder that never became a table."""
         found = []
         with self._explained():
@@ -191,7 +196,7 @@ class Tables:
             for name in {*self._tables, *self._changed} - {*listed}:
                 self._tables.pop(name, None)
                 self._changed.pop(name, None)
-            for name in listed:
+            for name in _owned(listed, groups):
                 try:
                     await self._table(name)
                 except ValueError as error:
@@ -210,14 +215,20 @@ class Tables:
         self.reset()
 
     def reset(self) -> None:
-        self._connection, self._tables, self._pinned, self._mixed = None, {}, {}, set()
+        self._connection, self._tables, self._pinned = None, {}, {}
 
-    async def _read(
-        self, at: Mapping[str, int], name: str, search: Callable[[Any], Awaitable[pa.Table]]
-    ) -> pa.Table:
+    async def _without_stillborn(self, groups: Collection[str] | None = None) -> list[str]:
+        """`names`, once the folders that are no tables, but may hold rows, have been deleted."""
+        names = await self.names(groups)
+        for name in () if self._remote else {*_owned(await self._listed(), groups)} - {*names}:
+            await self.drop(name)
+        return names
+
+    async def _read(self, at: At, search: Callable[[Any], Awaitable[pa.Table]]) -> pa.Table:
         """Erasing deletes old versions at once. A read that loses its own takes the latest."""
+        name, noted = at
         with self._explained():
-            for version in (at.get(name), None):
+            for version in (noted, None):
                 try:
                     return await search(await self._version(name, version))
                 except (OSError, RuntimeError, ValueError) as error:
@@ -232,20 +243,6 @@ class Tables:
             table = await (await self._connect()).open_table(name, version=version)
             pinned = self._pinned[name] = (version, table)
         return pinned[1]
-
-    async def _best(self, name: str, search: Any, score: str, scope: Scope, limit: int) -> pa.Table:
-        """A filter doubles a search's time, even one that every row passes. So where it is likely
-        to leave nothing out, the search runs without it first."""
-        search, moment = search.limit(limit), scope.valid_at
-        if scope == Scope(scope.groups, valid_at=moment) and name not in self._mixed:
-            times = [] if moment is None else ["starts", "ends"]
-            rows = await search.select(["id", "wall", *times, score]).to_arrow()
-            lives = zip(*(rows[time].to_pylist() for time in times), strict=True)
-            if set(rows["wall"].to_pylist()) - set(map(group_key, scope.groups)):
-                self._mixed.add(name)
-            elif all(starts <= moment < ends for starts, ends in lives):
-                return rows
-        return await search.where(_where(scope)).select(["id", score]).to_arrow()
 
     async def _listed(self) -> list[str]:
         listing = await (await self._connect()).list_tables()
@@ -302,6 +299,22 @@ class Tables:
             raise StoreError(explain(f"LanceDB at {self._uri}", error)) from error
 
 
+def _owned(names: Sequence[str], groups: Collection[str] | None) -> list[str]:
+    return [name for name in names if groups is None or any(is_of(name, g) for g in groups)]
+
+
+async def _best(search: Any, score: str, scope: Scope, limit: int) -> pa.Table:
+    """A filter doubles a search's time, even one that every row passes. So where it is likely to
+    leave nothing out, the search runs without it first."""
+    search, moment = search.limit(limit), scope.valid_at
+    if moment is not None and scope == Scope(scope.groups, valid_at=moment):
+        rows = await search.select(["id", "starts", "ends", score]).to_arrow()
+        lives = zip(rows["starts"].to_pylist(), rows["ends"].to_pylist(), strict=True)
+        if all(starts <= moment < ends for starts, ends in lives):
+            return rows
+    return await _within(search, scope).select(["id", score]).to_arrow()
+
+
 async def _has_any(table: Any, ids: Sequence[str]) -> bool:
     for part in batches(ids):
         if await table.query().where(col("id").isin(part)).select(["id"]).limit(1).to_list():
@@ -314,7 +327,6 @@ def _filtered(chunks: Sequence[Chunk]) -> pa.Table:
     columns: dict[str, list[Any]] = {
         "id": [chunk.id for chunk in chunks],
         "owner": [digest(chunk.group, chunk.source) for chunk in chunks],
-        "wall": [group_key(chunk.group) for chunk in chunks],
         "facets": [chunk.facets for chunk in chunks],
     }
     columns |= {name: [getattr(life, name) for life in lives] for name in Lifetime.__slots__}
@@ -326,9 +338,8 @@ def _with_vectors(chunks: Sequence[Chunk], vectors: Vectors) -> pa.Table:
     return _filtered(chunks).append_column("vector", column)
 
 
-def _where(scope: Scope) -> Expr:
-    tests = [col("wall").isin([group_key(group) for group in scope.groups])]
-    tests += [_any_facet(facets) for facets in scope.require]
+def _within(query: Any, scope: Scope) -> Any:
+    tests = [_any_facet(facets) for facets in scope.require]
     if scope.forbid:
         tests.append(~_any_facet(scope.forbid))
     if scope.withheld:
@@ -339,7 +350,7 @@ def _where(scope: Scope) -> Expr:
         tests.append(col("first") <= lit(scope.until))
     if scope.valid_at is not None:
         tests += [col("starts") <= lit(scope.valid_at), col("ends") > lit(scope.valid_at)]
-    return reduce(Expr.and_, tests)
+    return query.where(reduce(Expr.and_, tests)) if tests else query
 
 
 def _any_facet(facets: Sequence[str]) -> Expr:

@@ -60,7 +60,8 @@ def _text(name: str) -> Column[str]:
 
 counters = Table("counters", metadata, _key("name"), Column("value", BigInteger, nullable=False))
 """`format`; `revision`, which every write raises; `generation`, which a rebuild raises;
-`writer`, the number of the latest holder of PostgreSQL's lock; and those of `versions.py`."""
+`writer`, the number of the latest holder of PostgreSQL's lock; and for a while after an upgrade,
+`cut`, a digest of the settings that its chunks were cut by."""
 
 # What cannot be remade.
 
@@ -284,6 +285,14 @@ chunks = Table(
     Index("chunks_by_vector", "vector_key"),
 )
 """Until a chunk is filed in LanceDB, `recent` is the revision that last changed it."""
+
+versions = Table(
+    "versions",
+    metadata,
+    _key("table"),
+    Column("version", BigInteger, nullable=False),
+    Column("pruned", Boolean, nullable=False),
+)
 
 terms = Table(
     "terms",

@@ -1,32 +1,35 @@
 """The version of each LanceDB table that goes with the ledger's chunks. They commit together,
 so a snapshot of the ledger is one of LanceDB too."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
-from sennit.stores.ledger.engine.statements import starts_with, upsert
-from sennit.stores.ledger.schema import counters
+from sennit.stores.ledger.engine.statements import LISTED, rows_for, upsert
+from sennit.stores.ledger.schema import versions
 
-_PREFIX = "table:"
-_SCRUBBED = "scrubbed"
-_OURS = starts_with(counters.c.name, _PREFIX)
-_LOAD = select(counters).where(_OURS)
-
-
-def load(db: Connection) -> dict[str, int]:
-    """Empty while the home has nothing in LanceDB."""
-    return {name.removeprefix(_PREFIX): version for name, version in db.execute(_LOAD)}
+_NAMES = select(versions.c.table)
+_GET = select(versions.c.version).where(versions.c.table == bindparam("of_table"))
+_DROP = delete(versions).where(versions.c.table.in_(LISTED))
 
 
-def note(db: Connection, by_table: Mapping[str, int], *, scrubbed: bool = False) -> None:
-    """`scrubbed` versions have no trace of any deleted row."""
-    db.execute(delete(counters).where(_OURS | (counters.c.name == _SCRUBBED)))
-    rows = {_PREFIX + name: version for name, version in by_table.items()}
-    rows |= {_SCRUBBED: 1} if scrubbed else {}
-    upsert(db, counters, [{"name": name, "value": value} for name, value in rows.items()])
+def get(db: Connection, table: str) -> int | None:
+    return db.scalar(_GET, {"of_table": table})
 
 
-def may_hold_deleted(db: Connection) -> bool:
-    scrubbed = db.scalar(select(counters.c.value).where(counters.c.name == _SCRUBBED))
-    return bool(load(db)) and not scrubbed
+def tables(db: Connection) -> set[str]:
+    return set(db.scalars(_NAMES))
+
+
+def pruned(db: Connection) -> set[str]:
+    """The tables whose files may hold deleted rows."""
+    return set(db.scalars(_NAMES.where(versions.c.pruned)))
+
+
+def note(db: Connection, by_table: Mapping[str, int], *, pruned: bool | None = None) -> None:
+    rows = [{"table": t, "version": at, "pruned": bool(pruned)} for t, at in by_table.items()]
+    upsert(db, versions, rows, replace=("version",) if pruned is None else ("version", "pruned"))
+
+
+def drop(db: Connection, names: Iterable[str]) -> None:
+    rows_for(db, _DROP, names)

@@ -13,8 +13,10 @@ import pytest
 
 from sennit import Sennit, SennitError
 from sennit.core.errors import StoreError
+from sennit.stores.documents.names import keyword_table
 from tests.inspection import Child, files_of, found, sql
 
+KEYWORDS = keyword_table("default")
 RECORDS = [
     {"id": "jam", "title": "Quince", "text": "Odile keeps the quince jam in the cellar."},
     {"id": "boat", "text": "The boat is moored at Harbour Point."},
@@ -46,7 +48,7 @@ def garble(pattern):
 
 def in_lance(change):
     def damage(home):
-        change(lancedb.connect(home / "documents").open_table("keywords"))
+        change(lancedb.connect(home / "documents").open_table(KEYWORDS))
 
     return damage
 
@@ -58,13 +60,13 @@ def in_sql(file, statement):
 DAMAGE = {
     "garbled rows": (garble("documents/*/data/*"), "LanceDB"),
     "garbled manifests": (garble("documents/*/_versions/*"), "LanceDB"),
-    "lost indices": (remove("documents/keywords.lance/_indices"), "LanceDB"),
+    "lost indices": (remove(f"documents/{KEYWORDS}.lance/_indices"), "LanceDB"),
     "garbled graph": (garble("graph/graph.db"), "graph"),
     "empty graph file": (lambda home: (home / "graph/graph.db").write_bytes(b""), "graph"),
 }
 LOSS = {
     "documents": (remove("documents"), "keyword index lacks 3"),
-    "manifests": (remove("documents/keywords.lance/_versions"), "keyword index lacks 3"),
+    "manifests": (remove(f"documents/{KEYWORDS}.lance/_versions"), "keyword index lacks 3"),
     "vectors": (remove("documents/vectors_*"), "vector set .* lacks 3"),
     "graph": (remove("graph"), "graph lacks 3"),
 }

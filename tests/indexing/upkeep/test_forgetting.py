@@ -1,11 +1,16 @@
 import os
 import random
 import signal
+from datetime import UTC
 
 import pytest
 
 from sennit import InputError, NotFoundError, Sennit
+from sennit.core.types.reports import IndexReport
+from sennit.indexing import intake
+from sennit.readers.records import read_record
 from sennit.stores.ledger import answers
+from sennit.stores.ledger.sources import ADDED
 from tests.inspection import child, files_of, found, rows, written_in
 from tests.readers.test_mail import message
 
@@ -208,3 +213,18 @@ def test_a_forgotten_mail_takes_the_quotes_of_it_in_replies(memory, folder):
     memory.index(root)
     assert memory.get("notes/b.eml").text == "Bo Ek: Hello. Thanks, see you.\n\n> Bring rope."
     assert memory.doctor().ok
+
+
+def test_a_turn_that_arrives_without_the_lock_does_not_put_off_erasing(memory):
+    memory.add([{"id": "pin", "text": "The PIN is zq4821."}, {"id": "b", "text": "A bus."}])
+    late = []
+
+    def progress(step, done, total):
+        if step == "Linking" and not late:
+            with memory._home.ledger.write() as db:
+                late.append(intake.grouped(read_record({"id": "c", "text": "A car."}, UTC), "g"))
+                intake.store(db, [(late[0], ADDED)], IndexReport())
+
+    memory.forget("pin", progress=progress)
+    assert late
+    assert not any(b"zq4821" in data for data in written_in(memory.home).values())

@@ -31,7 +31,8 @@ def export(memory, tmp_path):
 
 
 def test_every_table_is_either_exported_or_rebuilt():
-    rebuilt = {"chunks", "terms", "names", "pending", "counters", "dates", "replies", "shown"}
+    rebuilt = {"chunks", "terms", "names", "pending", "counters", "dates", "listings"}
+    rebuilt |= {"replies", "shown", "versions"}
     assert {table.name for table in KEPT} == set(schema.metadata.tables) - rebuilt
 
 

@@ -184,10 +184,20 @@ def test_groups_of_two_regions_are_searched_together_by_keyword(opened, server):
     assert "share no vector set" in warnings[0]
 
 
+def test_a_group_stays_pinned_in_a_process_whose_settings_leave_it_out(opened, server):
+    opened(embedder=VOYAGE).add({"id": "public", "text": "For anyone."})
+    opened(regions=REGIONS, groups={"li": {"region": "cn"}}).add(RECORDS, group="li")
+    server.requests.clear()
+    memory = opened(reranker="voyage:rerank-3", groups={"li": {"retention_days": 9}})
+    assert memory.add({"id": "new", "text": "One more."}, group="li").embedded == 1
+    assert "pinned" in " ".join(memory.search("the app", group="li", rerank=True).warnings)
+    assert providers(server) == {"dashscope"}
+
+
 def test_a_group_that_leaves_its_region_gets_the_default_vectors(opened, server):
     opened(regions=REGIONS, groups={"li": {"region": "cn"}}).add(RECORDS, group="li")
     server.requests.clear()
-    memory = opened()
+    memory = opened(groups={"li": {"region": "auto"}})
     assert memory.add({"id": "new", "text": "One more."}, group="li").embedded == 4
     assert (searched(memory, group="li"), server.requests) == (("sign", LOCAL, []), [])
 

@@ -124,3 +124,17 @@ def test_migrations_run_once_in_order_and_all_or_none(tmp_path, monkeypatch):
         Sennit(home).close()
     assert sql(ledger, "SELECT n FROM later") == [(2,)]
     assert sql(ledger, "SELECT value FROM counters WHERE name = 'format'") == [(FORMATS[-1] + 3,)]
+
+
+def test_opening_an_old_home_with_other_settings_than_its_owners_drops_no_vector(tmp_path):
+    home, keys = unpack(1, tmp_path), "SELECT key FROM vectors"
+    before = set(sql(home / "ledger.db", keys))
+    sql(
+        home / "ledger.db",
+        "INSERT INTO vectors SELECT 'theirs', model, vector FROM vectors LIMIT 1",
+    )
+    Sennit(home, timezone="Pacific/Pago_Pago").close()
+    assert before | {("theirs",)} <= set(sql(home / "ledger.db", keys))
+    with Sennit(home) as memory:
+        check(memory)
+    assert ("theirs",) not in sql(home / "ledger.db", keys)

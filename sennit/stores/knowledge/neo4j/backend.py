@@ -22,7 +22,7 @@ from sennit.stores.knowledge.neo4j.criteria import (
 from sennit.stores.knowledge.neo4j.schema import space_name
 from sennit.stores.knowledge.neo4j.server import Server
 from sennit.stores.knowledge.neo4j.writing import has_direction, replace_episodes
-from sennit.stores.walls import sought
+from sennit.stores.knowledge.walls import sought
 
 MIN_OFFERED = 100
 """The vector index searches only as widely as it is asked to, and misses more when that is less."""

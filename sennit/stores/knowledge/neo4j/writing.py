@@ -10,7 +10,7 @@ from sennit.stores.knowledge.backend import Edge, Episode, predicate_key
 from sennit.stores.knowledge.neo4j.schema import space_name
 from sennit.stores.knowledge.neo4j.server import Run
 from sennit.stores.knowledge.terms import content_terms, edge_terms
-from sennit.stores.walls import walled
+from sennit.stores.knowledge.walls import walled
 from sennit.text.terms import terms
 
 Row = dict[str, Any]

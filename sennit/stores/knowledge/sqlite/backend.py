@@ -28,8 +28,8 @@ from sennit.stores.knowledge.sqlite.criteria import (
     space_key,
 )
 from sennit.stores.knowledge.sqlite.writing import replace_episodes
+from sennit.stores.knowledge.walls import sought
 from sennit.stores.sqlite import connect, is_read_only, use_wal
-from sennit.stores.walls import sought
 
 OVERSAMPLING = 8
 """How many times more rows the sign index offers than are wanted."""

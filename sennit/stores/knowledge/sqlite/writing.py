@@ -7,8 +7,8 @@ from sennit.stores.knowledge.backend import Edge, Episode, predicate_key
 from sennit.stores.knowledge.signs import in_bytes, signs
 from sennit.stores.knowledge.sqlite.criteria import AMONG, listed, space_key
 from sennit.stores.knowledge.terms import content_terms, edge_terms
+from sennit.stores.knowledge.walls import walled
 from sennit.stores.sqlite import packed
-from sennit.stores.walls import walled
 from sennit.text.terms import terms
 
 _SEARCHED = ("contents", "entities", "edges")
