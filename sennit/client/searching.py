@@ -79,7 +79,7 @@ class Searching(Base):
         Takes `k`, `group`, `as_of`, `filter` and the options of `GraphOptions`.
         """
         home, chosen = self._home, self._graph_options(options)
-        with planning(home) as planner:
+        with planning(home, last=True) as planner:
             plan, _ = first_plan(planner, query, chosen, ["graph"])
             if plan.empty:
                 return GraphResult()

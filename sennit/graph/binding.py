@@ -124,11 +124,11 @@ class _Route(Runnable[Any, Any]):
 
 
 @contextmanager
-def planning(home: Home) -> Iterator[Planner]:
+def planning(home: Home, *, last: bool = False) -> Iterator[Planner]:
     """Opens the snapshot that the plan names, and every later step reads."""
     home.background.wait(CATCH_UP_SECONDS)
     name, revision, catalog, withheld = home.begin_reading()
-    with home.snapshots.using(name):
+    with home.snapshots.using(name, last=last):
         yield replace(_planner(home, catalog), snapshot=name, revision=revision, withheld=withheld)
 
 
@@ -175,6 +175,7 @@ def _options(home: Home, context: object, given: object) -> SearchOptions:
 async def _served_home(context: object) -> Home:
     path = context_value(context, "home") or None
     if path not in _served:
-        _served[path] = await asyncio.to_thread(open_home, path, {})
-        await asyncio.to_thread(resume, _served[path])
+        home = await asyncio.to_thread(open_home, path, {})
+        await asyncio.to_thread(resume, home)
+        _served[path] = home
     return _served[path]

@@ -93,7 +93,8 @@ def embed(run: Run) -> None:
     with run.ledger.read() as db:
         sets = vector_sets(run, db)
     for space in {space.model: space for space in sets.stored}.values():
-        if run.unasked and is_hosted(space.name) and space.name != sets.wanted:
+        may_pay = not run.unasked or (space.name == sets.wanted and not run.ledger.stand_in)
+        if is_hosted(space.name) and not may_pay:
             continue
         try:
             _ensure_centres(run, space)
