@@ -42,7 +42,7 @@ class Studying(Base):
         plan, problems = None, list[str]()
         if topic and topic.strip():
             options = self.settings.search_options({"group": scope.groups, "stores": [BEHAVIOR]})
-            with planning(self._home) as planner:
+            with planning(self._home, last=True) as planner:
                 plan, problems = first_plan(planner, topic, options, [BEHAVIOR])
         made = make_board(
             self._home,

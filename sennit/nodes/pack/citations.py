@@ -137,7 +137,7 @@ def _places(run: Run) -> str:
         if rest and first.lines and (last := rest[-1].lines):
             first = replace(first, lines=(first.lines[0], last[1]))
         label = join_labels(hit.label for hit in (first, *rest))
-        places.append(replace(first, label=label).place)
+        places.append((first if label == first.label else replace(first, label=label)).place)
     return ", ".join(places)
 
 

@@ -7,7 +7,7 @@ from sennit.core.types.chunks import Candidate
 from sennit.core.types.results import Hit
 from sennit.nodes.expand.code.calls import CallGraph
 from sennit.nodes.expand.code.lookup import Lookup
-from sennit.nodes.expand.code.signals import spelt
+from sennit.nodes.expand.code.signals import Spelling
 from sennit.nodes.pack.hits import whole_hit
 from sennit.nodes.shared.state import GRAPH, Plan
 from sennit.stores.catalog import Catalog
@@ -48,4 +48,4 @@ def dependencies_of(
 
 
 def _need(plan: Plan, edge: Edge) -> float:
-    return _NEED[edge.predicate] + spelt(plan.rarity, edge.object.name.rpartition(".")[2])
+    return _NEED[edge.predicate] + Spelling(plan.rarity)(edge.object.name.rpartition(".")[2])

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 
 from sennit.code.languages import any_of
@@ -56,16 +56,16 @@ def names(plan: Plan, pool: Sequence[Candidate]) -> Signal:
     def defined(chunk: Chunk) -> set[str]:
         return {*(symbol.name for symbol in chunk.symbols), *chunk.headings[-1:]}
 
-    values = {name: spelt(plan.rarity, name) for c in pool for name in defined(c.chunk)}
-    return {c.id: max(map(values.__getitem__, defined(c.chunk)), default=0.0) for c in pool}
+    spelt = cache(Spelling(plan.rarity))
+    return {c.id: max(map(spelt, defined(c.chunk)), default=0.0) for c in pool}
 
 
 def file(plan: Plan, pool: Sequence[Candidate]) -> Signal:
     # A file's name is in the context of all its chunks, which makes the word look common.
-    even = dict.fromkeys(plan.rarity, 1.0)
-    stems = {c.chunk.source: file_stem(c.chunk.source) for c in pool}
-    values = {s: max(spelt(plan.rarity, stem), spelt(even, stem)) for s, stem in stems.items()}
-    return {c.id: values[c.chunk.source] for c in pool if not c.chunk.record}
+    spelt, evenly = Spelling(plan.rarity), Spelling(dict.fromkeys(plan.rarity, 1.0))
+    stems = {c.id: file_stem(c.chunk.source) for c in pool if not c.chunk.record}
+    values = {stem: max(spelt(stem), evenly(stem)) for stem in set(stems.values())}
+    return {chunk: values[stem] for chunk, stem in stems.items()}
 
 
 def folder(plan: Plan, pool: Sequence[Candidate]) -> Signal:
@@ -84,34 +84,37 @@ def file_stem(source: str) -> str:
     return folders[-1] if _ENTRY_FILE.fullmatch(stem) and len(folders) > 1 else stem
 
 
-def spelt(rarity: Mapping[str, float], name: str) -> float:
-    """How much of the name the query holds, and how much of the query that is."""
-    parts = name_terms(name)
-    if (whole := "".join(parts)) in rarity and not rarity.keys() >= set(parts):
-        parts = (whole,)
-    matched = [term for part in parts if (term := _term_for(rarity, part))]
-    if not matched:
-        return 0.0
-    of_query = sum(rarity[term] for term in set(matched)) / sum(rarity.values())
-    return len(matched) / len(parts) * math.sqrt(min(1.0, 2 * of_query))
+class Spelling:
+    """Tells how much of a name the query holds, and how much of the query that is."""
+
+    def __init__(self, rarity: Mapping[str, float]) -> None:
+        self._rarity, self._whole = rarity, sum(rarity.values())
+        self._by_opening = defaultdict(list)
+        for term in rarity:
+            self._by_opening[term[:MIN_ABBREVIATION]].append(term)
+
+    def __call__(self, name: str) -> float:
+        rarity, parts = self._rarity, name_terms(name)
+        if (joined := "".join(parts)) in rarity and not rarity.keys() >= set(parts):
+            parts = (joined,)
+        if not (matched := list(filter(None, map(self._term_for, parts)))):
+            return 0.0
+        of_query = sum(rarity[term] for term in set(matched)) / self._whole
+        return len(matched) / len(parts) * math.sqrt(min(1.0, 2 * of_query))
+
+    def _term_for(self, part: str) -> str | None:
+        if part in self._rarity:
+            return part
+        for term in self._by_opening.get(part[:MIN_ABBREVIATION], ()):
+            if term.startswith(part) or part.startswith(term):
+                return term
+        return None
 
 
 @lru_cache(maxsize=8192)
 def name_terms(name: str) -> tuple[str, ...]:
     parts = [term for word in _WORD.findall(name) for term in terms(word)]
     return tuple(filter(is_content, parts)) or tuple(parts)
-
-
-def _term_for(rarity: Mapping[str, float], part: str) -> str | None:
-    if part in rarity:
-        return part
-    related = (
-        term
-        for term in rarity
-        if min(len(term), len(part)) >= MIN_ABBREVIATION
-        and (term.startswith(part) or part.startswith(term))
-    )
-    return next(related, None)
 
 
 def focus(pool: Sequence[Candidate]) -> Signal:
@@ -176,7 +179,8 @@ def slight(pool: Sequence[Candidate]) -> Signal:
 
 
 def asked(plan: Plan, pool: Sequence[Candidate]) -> Signal:
-    return {c.id: 1.0 for c in pool if c.chunk.role in _wanted_roles(plan)}
+    wanted = _wanted_roles(plan)
+    return {c.id: 1.0 for c in pool if c.chunk.role in wanted}
 
 
 def aside(plan: Plan, pool: Sequence[Candidate]) -> Signal:

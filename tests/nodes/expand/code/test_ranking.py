@@ -1,6 +1,6 @@
 import pytest
 
-from sennit.nodes.expand.code.signals import file_stem, spelt
+from sennit.nodes.expand.code.signals import Spelling, file_stem
 
 PARSE = (
     "def parse_header(line):\n    name, _, value = line.partition(':')\n    return name, value\n"
@@ -78,6 +78,7 @@ def test_a_new_name_can_be_misspelt_at_once(memory, folder):
 
 def test_a_name_counts_by_how_much_of_it_the_query_spells():
     rarity = {"authent": 2.0, "token": 1.0, "appli": 3.0}
-    assert spelt(rarity, "AuthToken") > spelt(rarity, "auth") > spelt(rarity, "auth_cache") > 0
-    assert spelt(rarity, "app") == 0
+    spelt = Spelling(rarity)
+    assert spelt("AuthToken") > spelt("auth") > spelt("auth_cache") > 0
+    assert spelt("app") == 0
     assert [file_stem(p) for p in ("r/json/__init__.py", "r/index.js")] == ["json", "index"]
