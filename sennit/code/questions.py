@@ -12,12 +12,13 @@ __all__ = ["INTENTS", "CodeQuery", "Frame", "analyze_code_query", "code_role", "
 
 _MAX_SYMBOLS = 16
 _MAX_SYMBOL = 200
+_ANY_CASE = re.ASCII | re.IGNORECASE
 
-_INTENT_CUES = cues(lambda language: language.code_intents, re.ASCII)
+_INTENT_CUES = cues(lambda language: language.code_intents, _ANY_CASE)
 INTENTS = tuple(_INTENT_CUES())
 
-_ASKS_TESTS = cue(lambda language: language.asks_tests, re.ASCII)
-_ASKS_EXAMPLES = cue(lambda language: language.asks_examples, re.ASCII)
+_ASKS_TESTS = cue(lambda language: language.asks_tests, _ANY_CASE)
+_ASKS_EXAMPLES = cue(lambda language: language.asks_examples, _ANY_CASE)
 
 _NAME = r"[A-Za-z_$][\w$]*+"
 _TOKEN = re.compile(rf"(?<![\w$]){_NAME}(?:(?:\.|::|->|#){_NAME})*+", re.ASCII)
@@ -34,6 +35,7 @@ _PROSE_AFTER_KIND = cue(lambda language: language.prose_after_kind, re.ASCII)
 _KIND_REACH = 24
 _NEVER_A_SYMBOL = cue(lambda language: language.never_a_symbol, re.NOFLAG)
 _CODE_FILLER = cue(lambda language: language.code_filler, re.NOFLAG)
+_FILLER_IN_PHRASE = cue(lambda language: language.code_filler_in_phrase, re.NOFLAG)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +54,8 @@ def analyze_code_query(query: str) -> CodeQuery:
     prose = _ADDRESS.sub(" ", prose)
     symbols = tuple(dict.fromkeys(_symbols(prose)))[:_MAX_SYMBOLS]
     # A name such as `flow.rename` or `Cache.fix` asks for nothing.
-    words = _TOKEN.sub(lambda m: "x" if "." in m[0] else m[0], _BACKTICKED.sub("x", prose))
-    words = " ".join(words.lower().split()).rstrip("?？ ")
+    words = _TOKEN.sub(lambda m: "X" if "." in m[0] else m[0], _BACKTICKED.sub("X", prose))
+    words = " ".join(words.split()).rstrip("?？ ")
     intents = tuple(
         intent
         for intent, pattern in _INTENT_CUES().items()
@@ -77,13 +79,23 @@ def content_words(query: str) -> list[str]:
 def topic_words(query: str) -> list[str]:
     """Those that say what a query is about, without those that only ask."""
     words = content_words(query)
-    if topic := [word for word in words if not _CODE_FILLER().fullmatch(word.lower())]:
+    if topic := [word for word in words if not _only_asks(word, query)]:
         return topic
     # In "who calls invoke", one such word is a name: the question stands without it.
-    if not (intents := analyze_code_query(query).intents):
+    if not analyze_code_query(query).intents:
         return words if words == [query.strip()] else []
-    without = {word: re.sub(rf"\b{re.escape(word)}\b", "x", query) for word in words}
-    return [word for word, rest in without.items() if analyze_code_query(rest).intents == intents]
+    return [word for word in words if _stands_without(word, query)]
+
+
+def _only_asks(word: str, query: str) -> bool:
+    if _FILLER_IN_PHRASE().fullmatch(word.lower()):
+        return not _stands_without(word, query)
+    return bool(_CODE_FILLER().fullmatch(word.lower()))
+
+
+def _stands_without(word: str, query: str) -> bool:
+    rest = re.sub(rf"\b{re.escape(word)}\b", "X", query)
+    return analyze_code_query(rest).intents == analyze_code_query(query).intents
 
 
 def is_shaped(name: str, query: str) -> bool:

@@ -156,3 +156,43 @@ def test_any_text_can_be_analysed(query):
 )
 def test_a_word_that_asks_is_the_topic_if_the_question_stands_without_it(query, topic):
     assert topic_words(query) == topic
+
+
+@pytest.mark.parametrize(
+    ("query", "intent", "topic"),
+    [
+        ("checkout 是怎么调用到 round_cents 的", "understand_flow", "checkout round_cents"),
+        ("who includes Taxable", "find_implementation", "Taxable"),
+        ("path from checkout to round_cents", "understand_flow", "checkout round_cents"),
+        ("how is round_cents reached from checkout", "understand_flow", "checkout round_cents"),
+        ("does checkout eventually call round_cents", "understand_flow", "checkout round_cents"),
+        ("which classes mix in Taxable", "find_implementation", "Taxable"),
+        ("what derives from Basket", "find_implementation", "Basket"),
+        ("从 checkout 到 round_cents 的路径", "understand_flow", "checkout round_cents"),
+        ("哪些类混入了 Taxable", "find_implementation", "Taxable"),
+        ("who calls path", "find_usage", "path"),
+        ("where is the cache path defined", "find_definition", "cache path"),
+    ],
+)
+def test_the_words_of_a_phrase_that_asks_are_not_its_topic(query, intent, topic):
+    assert analyze_code_query(query).intents == (intent,)
+    assert set(topic_words(query)) == set(topic.split())
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "what is the path from the station to the hotel",
+        "the career path from engineer to manager",
+        "what includes breakfast",
+        "which plan includes support",
+        "what does the price include",
+        "who included Ada in the thread",
+        "how do I mix in the flour",
+        "从北京到上海的路径",
+        "怎么走到 B 出口",
+        "水里混入了什么",
+    ],
+)
+def test_an_ordinary_question_has_no_intent(query):
+    assert analyze_code_query(query).intents == ()

@@ -1,4 +1,4 @@
-"""Recognising a query that asks what its writer is weak on, or has reviewed."""
+"""Recognising a query that asks what its writer is weak on, has due, or has reviewed."""
 
 import re
 from collections.abc import Mapping
@@ -12,6 +12,7 @@ from sennit.text.time_phrases import find_time_phrase
 _ASKS_WEAK_SPOTS = cue(lambda language: language.asks_weak_spots)
 _ASKS_REVIEWS = cue(lambda language: language.asks_reviews)
 _NAMES_WEAKNESS = cue(lambda language: language.names_weakness)
+_ASKS_DUE = cue(lambda language: language.asks_due)
 _ASKS_LOG = cue(lambda language: language.asks_review_log)
 _FIRST_PERSON = cue(lambda language: language.first_person)
 _STUDY_FILLER = cue(lambda language: language.study_filler)
@@ -27,6 +28,8 @@ class StudyQuestion:
     """The query says so itself; otherwise the option `weak_spots` does."""
     about_reviews: bool
     """It asks what to review, not what went badly."""
+    about_due: bool
+    """It asks only for what the schedule has due."""
     about_log: bool
     """It asks what was reviewed, however that went."""
     about_weakness: bool
@@ -38,29 +41,33 @@ class StudyQuestion:
     def is_sure(self) -> bool:
         """Whether it can only be about studying."""
         outright = self.personal and (self.about_weakness or self.about_reviews)
-        return outright or self.about_log or not self.in_words
+        return outright or self.about_due or self.about_log or not self.in_words
 
 
 def study_question(plan: Plan) -> StudyQuestion | None:
-    rest, asked = _ASKS_WEAK_SPOTS().subn(" ", plan.text)
-    logged = 0
-    if not asked:
-        rest, logged = _ASKS_LOG().subn(" ", rest)
-    if not asked and not logged and not plan.options.weak_spots:
+    text = plan.text
+    if phrase := find_time_phrase(text, plan.now):
+        text = f"{text[: phrase.span[0]]} {text[phrase.span[1] :]}"
+    text = " ".join(text.split())
+    asked = next(
+        (asks for asks in (_ASKS_DUE, _ASKS_WEAK_SPOTS, _ASKS_LOG) if asks().search(text)), None
+    )
+    if not asked and not plan.options.weak_spots:
         return None
-    if phrase := find_time_phrase(rest, plan.now):
-        rest = f"{rest[: phrase.span[0]]} {rest[phrase.span[1] :]}"
+    rest = asked().sub(" ", text) if asked else text
     rest = _STUDY_FILLER().sub(" ", rest)
     kept = query_terms(rest) if any(map(is_content, terms(rest))) else []
     topic = {term: plan.rarity[term] for term in kept if term in plan.rarity}
     return StudyQuestion(
         topic,
         " ".join(_topic_words(rest)),
-        in_words=bool(asked or logged),
-        about_reviews=not logged and bool(_ASKS_REVIEWS().search(plan.text)),
-        about_log=bool(logged),
-        about_weakness=bool(_NAMES_WEAKNESS().search(plan.text)),
-        personal=bool(asked and _FIRST_PERSON().search(plan.text)),
+        in_words=bool(asked),
+        about_reviews=asked is _ASKS_DUE
+        or (asked is not _ASKS_LOG and bool(_ASKS_REVIEWS().search(text))),
+        about_due=asked is _ASKS_DUE,
+        about_log=asked is _ASKS_LOG,
+        about_weakness=bool(_NAMES_WEAKNESS().search(text)),
+        personal=asked is _ASKS_WEAK_SPOTS and bool(_FIRST_PERSON().search(text)),
     )
 
 

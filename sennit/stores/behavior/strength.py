@@ -59,6 +59,14 @@ def weakness(history: History, subject: Subject, now: datetime, period: Period |
     return max(level, BARELY) if due or level >= WEAK else 0.0
 
 
+def urgency(history: History, subject: Subject, now: datetime, period: Period | None) -> float:
+    """Its weakness; 0 unless it is due by now, or by the end of the period."""
+    schedule = history.schedule(subject, now)
+    if not schedule or schedule.card.due > max(now, (period and period.end) or now):
+        return 0.0
+    return max(weakness(history, subject, now, None), BARELY)
+
+
 def freshness(history: History, subject: Subject, now: datetime, period: Period | None) -> float:
     """Higher for what was studied later; 0 unless it was studied in the period."""
     times = [

@@ -4,7 +4,7 @@ import Stemmer
 
 from sennit.text.languages import english_times
 from sennit.text.languages.everyday import ENGLISH_TEXTS
-from sennit.text.languages.language import Language
+from sennit.text.languages.language import TYPE_NAME, Language
 
 _KINDS = "class|function|func|fn|def|struct|method|interface|trait|enum|macro"
 
@@ -15,6 +15,22 @@ _NOT_OF_MIND = (
     r"|find|get|\w+ed)\b)"
 )
 """In "I don't know" and "I can't wait", nothing lasting is denied."""
+
+_STUDIED = r"(?:(?:flash ?)?cards?|notes?|topics?|concepts?|subjects?|chapters?|lessons?)"
+_DID_I = r"(?:(?:did|have|had) (?:i|we)|(?:i|we)(?:['’]ve| have)?)(?: been| already| just)?"
+_REVIEW = r"(?:review|revis|stud[yi]|practi[sc])(?:e|ed|ing)?\b"
+_GO_OVER = r"(?:go|went|gone|going) (?:over|through)\b"
+_NO_MORE = r"(?=(?:\W+(?:for|from|by|of|so far|right|now|lately|recently|please))*\W*$)"
+"""Nothing follows that would make it a question about something else, as in "due to the bank"."""
+_STRUGGLE = (
+    rf"\b(?:where|what|which|{_STUDIED}) (?:do|am|have) i (?:been |\w+ly |still |most |always )?"
+    r"(?:struggl(?:e|ed|ing)|ha(?:ve|ving|d) (?:the most )?(?:trouble|difficulty)"
+    r"|keep (?:getting wrong|forgetting|failing))\b(?! to\b)"
+)
+"""It asks where the trouble lies. "I am struggling with the printer" knows, and wants help."""
+_TYPES = r"(?:class|module|type|struct|model|trait)(?:e?s)?"
+_AT_LAST = "(?:eventually|ultimately|indirectly|transitively)"
+_ADOPTS = r"(?:includes?|prepends?|mix(?:es)? in|derives? from|conforms? to)"
 
 ENGLISH = Language(
     name="en",
@@ -85,24 +101,31 @@ ENGLISH = Language(
         "in/out out/back login/logout"
     ),
     asks_weak_spots=(
-        r"\b(?:am i|i am|i['’]m|was i|have i been|are we|we['’]re)\s+(?:\w+\s+)?(?:weak(?:est)?"
-        r"|shaky|struggling|forgetting|worst|bad at)\b|\bi\s+(?:keep\s+)?(?:struggled?"
-        r"|forget(?:ting)?|g[eo]t(?:ting)? wrong)\b|\b(?:should i|i should|i need to"
+        rf"{_STRUGGLE}|\b(?:am i|i am|i['’]m|was i|have i been|are we|we['’]re)\s+(?:\w+\s+)?"
+        r"(?:weak(?:est)?|shaky|struggling|forgetting|worst|bad at)\b|\bi\s+(?:keep\s+)?"
+        r"(?:struggled?|forget(?:ting)?|g[eo]t(?:ting)? wrong)\b|\b(?:should i|i should|i need to"
         r"|i have to)\s+(?:review|revise|study|practi[sc]e)\b|\b(?:my|our)\s+weak(?:est"
         r"|ness(?:es)?)?\b|\bdue for (?:review|revision)\b|\bweak(?:est)?[ -](?:spots?|points?"
         r"|areas?|topics?|concepts?)\b|^\W*weaknesses\b"
+        rf"|\bmy worst {_STUDIED}\b"
     ),
-    names_weakness=r"\b(?:weak\w*|shaky|worst|bad at)\b",
+    names_weakness=rf"\b(?:weak\w*|shaky|worst|bad at)\b|{_STRUGGLE}",
     asks_reviews=r"\b(?:review|revise|revision|study|practi[sc]e)\b",
+    asks_due=(
+        r"\b(?:flash ?|(?<!credit )(?<!debit ))cards(?: (?:that|are|do|i|have|still))*"
+        r" (?:over)?due\b(?! to\b)(?: for (?:review|revision))?"
+        r"|^\W*(?:\b(?:what|which|how|many|show|list|me|my|is|are|do|i|have|there|any|anything"
+        r"|else|still|reviews|s)\b\W+)+(?:over)?due(?: (?:flash ?)?cards| reviews"
+        rf"| (?:for|to) (?:review|revision))?{_NO_MORE}"
+    ),
     asks_review_log=(
-        r"\b(?:what|which|show|list)\b(?: (?:me|what|all|the|cards?|notes?|topics?))*"
-        r" (?:(?:did|have|had) (?:i|we)|(?:i|we)(?:['’]ve| have)?)(?: been| already| just)?"
-        r" (?:review|revis|stud[yi]|practi[sc])(?:e|ed|ing)?\b"
-        r"|\bmy (?:review|study) (?:log|history)\b"
+        rf"\b(?:(?:what|which|show|list)(?: (?:me|what|all|the))*|{_STUDIED}(?: that)?) {_DID_I}"
+        rf" (?:{_REVIEW}|{_GO_OVER}{_NO_MORE})"
+        rf"|\bmy (?:(?:review|study) (?:log|history)\b|(?:recent |latest )?reviews{_NO_MORE})"
     ),
     study_filler=(
-        r"\b(?:spots?|points?|areas?|topics?|concepts?|cards?|things?|subjects?|show|list|tell"
-        r"|need|now|next|right|still|currently|lately|recent(?:ly)?|today|biggest|main|please)\b"
+        rf"\b(?:{_STUDIED}|spots?|points?|areas?|things?|show|list|tell|many|need|now|next|right"
+        r"|so far|still|currently|lately|recent(?:ly)?|today|biggest|main|please)\b"
     ),
     first_person=r"\b(?:i|me|my|mine|myself|we|us|our)\b",
     asks=(
@@ -189,12 +212,15 @@ ENGLISH = Language(
             r"\bimplement(?:s|ed|ations?|ers|ors)?\b|\b(?:subclass(?:es)?|overrides"
             r"|inherits? from)\b|\b(?:who|what|which \w{1,20}) extends?\b|\bsource (?:code )?(?:of"
             r"|for)\b|\bwhere\b.{0,80}\b(?:handled|computed|performed|done)\b"
+            rf"|\b(?:who|what|(?:what|which) {_TYPES}|{_TYPES} that) {_ADOPTS} {TYPE_NAME}"
         ),
         "understand_flow": (
             r"\b(?:flows?|life ?cycle|call (?:chain|graph|path|stack|sequence)|code ?path"
             r"|execution (?:path|order)|step[ -]by[ -]step|end[ -]to[ -]end|walk (?:me )?through"
             r"|what happens (?:when|after|before|if)|trace (?:the|how|a|from))\b"
-            r"|\bhow\b.{0,80}\b(?:works?|reach(?:es)?|gets? (?:from|to)|ends? up)\b"
+            r"|\bhow\b.{0,80}\b(?:works?|reach(?:es)?|reached from|gets? (?:from|to)|ends? up)\b"
+            r"|(?:^|\b(?:the|an?|any) )(?:path|route|chain) (?:from|between) \S{1,80} (?:to|and)"
+            rf" \S{{1,80}}$|\b{_AT_LAST} (?:call|reach)"
         ),
         "debug_error": (
             r"\b(?:debug(?:ging)? (?:the|this|a|an|why)|bugs?|crash(?:es|ed|ing)?|segfaults?"
@@ -210,7 +236,10 @@ ENGLISH = Language(
             r"|what (?:would )?breaks)"
         ),
     },
-    asks_route=r"\b(?:reach(?:es)?|gets? (?:from|to)|ends? up)\b",
+    asks_route=(
+        r"\b(?:reach(?:e[sd])?|gets? (?:from|to)|ends? up|from \S{1,80} to|between \S{1,80} and"
+        rf"|{_AT_LAST} calls?)\b"
+    ),
     asks_recent=(
         r"\b(?:changed|modified|edited|touched)\b.{0,60}\b(?:recently|lately)\b"
         r"|\b(?:what|which)\b.{0,20}\brecently (?:changed|modified|edited)\b"
@@ -261,6 +290,7 @@ ENGLISH = Language(
         "|(?:use|define|declare|invoke|rename|change|remove|reference|instantiate)[sd]?|find|show"
         "|list|go|jump|explain|safe|anywhere"
     ),
+    code_filler_in_phrase=rf"path|route|reached|mix(?:es)?|(?:include|prepend|derive|conform)s?|{_AT_LAST}",
     date_property_words=("date created datecreated createdat creationdate createddate createdtime"),
     fallback_date_property_words="time published pubdate publishdate",
     people_property_words="author authors people attendees participants",

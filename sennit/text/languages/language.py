@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 from sennit.text.languages.time_grammar import Grammar
 
+TYPE_NAME = r"(?-i:X\b|[A-Z]+[a-z])"
+"""Tells "what includes Taxable" from "what includes breakfast". In what `code_intents` see, `X`
+stands for a dotted or backticked name."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Language:
@@ -81,6 +85,9 @@ class Language:
     names_weakness: str = ""
     """Within such a question. "I forget the password" has none, and wants the password."""
     asks_reviews: str = ""
+    asks_due: str = ""
+    """Which cards are due. This, `asks_weak_spots` and `asks_review_log` see the query without its
+    time phrase, and what they do not match of it is the topic."""
     asks_review_log: str = ""
     """What was reviewed, as opposed to what should be."""
     study_filler: str = ""
@@ -118,6 +125,7 @@ class Language:
     # Questions about code. Every gap in a pattern is bounded, which keeps matching linear.
     code_intents: Mapping[str, str] = field(default_factory=dict)
     asks_route: str = ""
+    """Within a question about a flow: it names both ends."""
     asks_recent: str = ""
     recent_filler: str = ""
     """The words of such a question that do not say where."""
@@ -139,6 +147,8 @@ class Language:
     """What stands next to "class" or "function" without naming one."""
     code_filler: str = ""
     """What asks about code without saying which."""
+    code_filler_in_phrase: str = ""
+    """What does so only as part of an intent's phrase: "path from A to B", but not "cache path"."""
 
     # Notes and folders
     date_property_words: str = ""

@@ -199,8 +199,11 @@ class Intents:
             ends = runnable_words(self.lookup, self.pool, content_words(text))
         if len(ends) < 2:
             return []
-        starts = (Step(d.entity, (d.symbol.qualified,)) for d in ends[0][:MAX_RIVALS])
-        routes = (graph.route(start, {goal.entity for goal in ends[-1]}) for start in starts)
+        routes = (
+            graph.route(Step(start.entity, (start.symbol.qualified,)), {d.entity for d in goals})
+            for starts, goals in ((ends[0], ends[-1]), (ends[-1], ends[0]))
+            for start in starts[:MAX_RIVALS]
+        )
         return next(filter(None, routes), [])
 
     def _chain(self, graph: CallGraph) -> list[Step]:

@@ -22,7 +22,7 @@ from sennit.nodes.shared.recalled import Spot
 from sennit.nodes.shared.state import Plan
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.standing import mistakes, why
-from sennit.stores.behavior.strength import freshness, weakness
+from sennit.stores.behavior.strength import freshness, urgency, weakness
 from sennit.stores.behavior.subjects import CARD_PREFIX, pages_of, passages_of, title_of
 from sennit.stores.catalog import Catalog
 from sennit.stores.ledger.engine.statements import batches
@@ -40,8 +40,9 @@ def spots_for(catalog: Catalog, models: Models, plan: Plan, history: History) ->
         return []
     ask = study_question(plan)
     subjects = history.studied() if ask else _named(catalog, plan, history)
-    period = studied_in(plan, ask)
-    measure = freshness if ask and ask.about_log else weakness
+    measure, period = freshness if ask and ask.about_log else weakness, studied_in(plan, ask)
+    if ask and ask.about_due:
+        measure, period = urgency, plan.period
     weak = {s: level for s in subjects if (level := measure(history, s, plan.now, period))}
     weakest = nlargest(
         MAX_CONSIDERED, weak, key=lambda subject: (weak[subject], history.name(subject))
@@ -67,7 +68,7 @@ def spots_for(catalog: Catalog, models: Models, plan: Plan, history: History) ->
 def studied_in(plan: Plan, ask: StudyQuestion | None) -> Period | None:
     """In "what should I review today" the period is not when the studying was done."""
     period = plan.period
-    if ask is None or period is None:
+    if ask is None or period is None or ask.about_due:
         return None
     looks_ahead = period.start is not None and period.start > plan.now - timedelta(days=1)
     return None if looks_ahead and ask.about_reviews else period

@@ -66,3 +66,15 @@ def test_a_home_with_only_cards_answers(memory):
     memory.record(reviewed("again", "06-09", concept="ablative"))
     result = memory.search("What am I weak on from the last 7 days?", now=NOW)
     assert ([hit.source for hit in result.hits], result.warnings) == (["ablative"], [])
+
+
+def test_what_is_due_goes_by_the_schedule(student):
+    def found(query):
+        return {hit.source for hit in student.search(query, now=NOW, profile="fast").hits}
+
+    due = {card.name for card in student.due(at=NOW)}
+    assert due == {"notes/signing.md", "notes/Teapot.md", "Bayes rule"}
+    for query in ("what's due", "which cards are due today", "what is due this week"):
+        assert found(query) == due, query
+    assert found("what is due next week") == {*due, "notes/Nimbus.md"}
+    assert found("show my reviews from yesterday") == {"Bayes rule", "notes/Nimbus.md"}
