@@ -47,6 +47,7 @@ class Rules:
     is_global: Callable[[str, Symbol], bool] = lambda _, symbol: not is_common_method(symbol.name)
     returned_type: Callable[[Symbol], Path] = type_after_arrow
     is_constructor: Callable[[str], bool] = lambda function: False
+    constructors: Callable[[str], Collection[str]] = lambda type_name: ()  # Run when one is made.
     extended_type: Callable[[Symbol], str] | None = None  # If it is an extension method, of what.
     runtime: str = ""  # Languages that name the same one can use each other's types.
     common_methods: Collection[str] = ()  # Its library's, besides those that all languages have.

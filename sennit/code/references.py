@@ -33,6 +33,8 @@ class Resolver:
         self._depth = 0
 
     def resolve(self, source_id: str, code: Code) -> list[Dependency]:
+        """Mere uses come last: the graph keeps a passage's first tie between two definitions, and
+        a type is often named in an annotation before it is called."""
         file = Outline(source_id, code)
         self._members.clear()
         dependencies = []
@@ -46,7 +48,7 @@ class Resolver:
                 continue
             if (place.symbol or is_module) and not (is_own and reference.kind != "calls"):
                 dependencies.append(Dependency(reference, place.file.id, place.symbol))
-        return dependencies
+        return sorted(dependencies, key=lambda dependency: dependency.reference.kind == "uses")
 
     def _target(self, file: Outline, reference: Reference) -> Place | None:
         name, receiver = reference.name, reference.receiver

@@ -80,6 +80,7 @@ C = Language(
         _find_header,
         is_global=_is_global,
         returned_type=type_before_name,
+        constructors=lambda type_name: (type_name,),
         implicit_self=True,
         open_types=True,
         open_namespaces=True,

@@ -66,6 +66,7 @@ CSHARP = Language(
         is_global=lambda path, symbol: True,
         returned_type=_declared_type,
         extended_type=_extended_type,
+        constructors=lambda type_name: (type_name,),
         common_methods=frozenset(_COMMON_METHODS.split()),
         implicit_self=True,
         open_types=True,

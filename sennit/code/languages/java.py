@@ -37,6 +37,7 @@ JAVA = Language(
         # Tests share a package with the code, in a parallel tree.
         package_of=lambda path: f"{posixpath.dirname(path)}/".replace("/test/java/", "/main/java/"),
         returned_type=type_before_name,
+        constructors=lambda type_name: (type_name,),
         runtime="jvm",
         implicit_self=True,
         imports_types=True,

@@ -87,7 +87,12 @@ JAVASCRIPT = Language(
     "javascript",
     ".js .jsx .mjs .cjs",
     grammar("tree_sitter_javascript:language", "javascript.scm"),
-    rules=Rules(_find_module, default_export=_default_export, is_constructor=str.istitle),
+    rules=Rules(
+        _find_module,
+        default_export=_default_export,
+        is_constructor=str.istitle,
+        constructors=lambda type_name: ("constructor",),
+    ),
     signs=r"(?:export )?(?:default )?(?:async )?function\b[^$]*$|module\.exports"
     r"|(?:export )?(?:const|var) [\w${}, ]+ = .*[;{(]$|import .* from ['\"]|.*\) => \{$",
     entry_file="index",

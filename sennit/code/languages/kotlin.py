@@ -50,6 +50,7 @@ KOTLIN = Language(
         is_global=lambda path, symbol: False,
         returned_type=_declared_type,
         extended_type=_extended_type,
+        constructors=lambda type_name: ("constructor",),
         runtime="jvm",
         common_methods=frozenset(_COMMON_METHODS.split()),
         implicit_self=True,

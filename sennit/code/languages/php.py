@@ -48,6 +48,7 @@ PHP = Language(
     rules=Rules(
         # Outside any namespace, only functions are seen from inside one.
         is_global=lambda path, symbol: symbol.kind == "function",
+        constructors=lambda type_name: ("__construct",),
         common_methods=frozenset(_COMMON_METHODS.split()),
         declares_packages=True,
     ),

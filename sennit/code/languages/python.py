@@ -76,6 +76,7 @@ PYTHON = Language(
         module_name=lambda module: module.partition(".")[0],
         # A package needs no __init__.py.
         submodule=lambda module, name: f"{module.removesuffix('.')}.{name}",
+        constructors=lambda type_name: ("__new__", "__init__", "__post_init__"),
         imports_bind_root=True,
     ),
     signs=r"(?:async )?def \w+\(.*[:(,]$|class \w+(?:\(.*\))?:$|from [\w.]+ import "

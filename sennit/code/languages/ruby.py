@@ -54,6 +54,7 @@ RUBY = Language(
         _find_module,
         is_global=lambda path, symbol: symbol.name == symbol.qualified,
         returned_type=lambda function: (UNKNOWN,),
+        constructors=lambda type_name: ("initialize",),
         common_methods=frozenset(_COMMON_METHODS.split()),
         implicit_self=True,
         open_types=True,

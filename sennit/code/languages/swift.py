@@ -18,7 +18,12 @@ SWIFT = Language(
         frozenset(_BUILTINS.split()),
         shapes={"user_type": "dotted_type"},
     ),
-    rules=Rules(is_global=lambda path, symbol: True, implicit_self=True, open_types=True),
+    rules=Rules(
+        is_global=lambda path, symbol: True,
+        constructors=lambda type_name: ("init",),
+        implicit_self=True,
+        open_types=True,
+    ),
     signs=r"import (?:Foundation|UIKit|SwiftUI|XCTest)$"
     r"|(?:guard|if) let \w+ (?:=.*)?(?:else )?\{"
     r"|(?:[@\w]+ )*func \w+(?:<.*>)?\((?:(?:\w+ )?\w+: |\) (?:->|throws|async))"

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from sennit.code.languages import languages_of
 from sennit.core.types.chunks import Chunk
+from sennit.indexing.entities.naming import code_entity
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.signals import RAISES
-from sennit.stores.knowledge.backend import Criteria, Edge, Entity
+from sennit.stores.knowledge.backend import Criteria, Edge, Entity, Mention, entity_id
 
 MAX_EDGES = 60  # More callers than any result can show.
 MAX_PARTS = 6
@@ -59,7 +61,30 @@ class CallGraph:
         edges = self.leaving([part.passage for part in parts], "calls")
         # An exception that is made is no step of the flow.
         steps = (e for e in edges if e.object.label in RUNNABLE or not RAISES.match(e.fact))
-        return list({e.object.id: e.object for e in steps if e.subject.id == entity}.values())
+        called = [edge.object for edge in steps if edge.subject.id == entity]
+        return list(
+            {callee.id: callee for callee in (*self._constructors(parts), *called)}.values()
+        )
+
+    def _constructors(self, parts: Sequence[Mention]) -> list[Entity]:
+        """Of the type that these passages define. If it has none, its bases lead to theirs."""
+        if not parts or (made := parts[0].entity).label in RUNNABLE:
+            return []
+        source, short = parts[0].source, made.name.rpartition(".")[2]
+        known = [language.rules for language in languages_of(source)]
+        methods = {method for rules in known for method in rules.constructors(short)}
+        own = [
+            (name.source != source, entity_id(group, name.entity))
+            for group, name in self.lookup.named("symbol", (f"{short}.{m}" for m in methods))
+            if name.name.rpartition(".")[0] == made.name
+            and entity_id(group, code_entity(source, made.name)) == made.id
+            and (name.source == source or _may_continue(source, name.source))
+        ]
+        if own or not methods:
+            ids = [entity for _, entity in sorted(own)]
+            return self.lookup.graph.entities(ids, Criteria(self.lookup.plan.scope)) if ids else []
+        edges = self.leaving([part.passage for part in parts], "inherits")
+        return [edge.object for edge in edges if edge.subject.id == made.id]
 
     def flow(self, named: Sequence[Step], limit: int) -> list[Step]:
         """The way from one name to another; else what the first calls; else what leads to it."""
@@ -119,3 +144,13 @@ class CallGraph:
             caller = max(callers, key=lambda caller: caller.mentions)
             entities, names = [caller.id, *entities], [caller.name, *names]
         return [Step(entity, tuple(names[: n + 1])) for n, entity in enumerate(entities)]
+
+
+def _may_continue(source: str, other: str) -> bool:
+    """Whether a type's methods may lie in the other file, as those of `a.h` do in `a.cpp`."""
+    is_open = any(language.rules.open_types for language in languages_of(source))
+    return is_open and _stem(source) == _stem(other)
+
+
+def _stem(source: str) -> str:
+    return source.rpartition("/")[2].partition(".")[0]
