@@ -1,11 +1,11 @@
 """Picks a file's reader, and turns whatever goes wrong into a reason to skip the file."""
 
 import re
-from importlib import import_module
-from typing import Any
+from collections.abc import Callable
 
 from sennit.core.errors import InputError, SennitError, UnreadableError
 from sennit.core.types.sources import Source
+from sennit.readers import loaders
 from sennit.readers.histories.files import CONTAINERS, HistoryError, read_history
 from sennit.readers.json_files import read_json, read_jsonl
 from sennit.readers.shared.decoding import decode, split_lines
@@ -18,27 +18,26 @@ from sennit.readers.text import read_text
 
 REVISION = 3
 """Raise it when a reader is corrected: every file is then read again at the next `index`."""
-# Extension to module. Each has a `read_<module>`, and is imported with its library on first use.
-TEXT_FORMATS = {
-    **dict.fromkeys(("md", "markdown", "mdx", "mdown", "mkd", "qmd", "rmd"), "markdown"),
-    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
-    **dict.fromkeys(("csv", "tsv"), "csv"),
-    **dict.fromkeys(("srt", "vtt"), "subtitles"),
-    "canvas": "canvas",
-    "ipynb": "notebook",
+TEXT_FORMATS: dict[str, Callable[[], loaders.TextReader]] = {
+    **dict.fromkeys(("md", "markdown", "mdx", "mdown", "mkd", "qmd", "rmd"), loaders.markdown),
+    **dict.fromkeys(("html", "htm", "xhtml"), loaders.html),
+    **dict.fromkeys(("csv", "tsv"), loaders.csv),
+    **dict.fromkeys(("srt", "vtt"), loaders.subtitles),
+    "canvas": loaders.canvas,
+    "ipynb": loaders.notebook,
 }
-BINARY_FORMATS = {
-    **dict.fromkeys(("docx", "docm", "dotx"), "docx"),
-    **dict.fromkeys(("pptx", "pptm", "ppsx", "potx"), "pptx"),
-    **dict.fromkeys(("xlsx", "xlsm", "xltx", "xls", "ods"), "sheets"),
-    **dict.fromkeys(("xml", "rss", "atom"), "xml"),
-    **dict.fromkeys(IMAGES, "image"),
-    "epub": "epub",
-    "pdf": "pdf",
+BINARY_FORMATS: dict[str, Callable[[], loaders.BinaryReader]] = {
+    **dict.fromkeys(("docx", "docm", "dotx"), loaders.docx),
+    **dict.fromkeys(("pptx", "pptm", "ppsx", "potx"), loaders.pptx),
+    **dict.fromkeys(("xlsx", "xlsm", "xltx", "xls", "ods"), loaders.sheets),
+    **dict.fromkeys(("xml", "rss", "atom"), loaders.xml),
+    **dict.fromkeys(IMAGES, loaders.image),
+    "epub": loaders.epub,
+    "pdf": loaders.pdf,
 }
-COLLECTIONS = {
-    **dict.fromkeys(("eml", "mbox", "mbx"), "mail"),
-    **dict.fromkeys(("apkg", "colpkg", "anki2", "anki21"), "anki"),
+COLLECTIONS: dict[str, Callable[[], loaders.CollectionReader]] = {
+    **dict.fromkeys(("eml", "mbox", "mbx"), loaders.mail),
+    **dict.fromkeys(("apkg", "colpkg", "anki2", "anki21"), loaders.anki),
 }
 """These take bytes, and give a source for each message or card."""
 # Thunderbird and Apple Mail give their mailboxes no extension.
@@ -102,11 +101,10 @@ def _read(
 ) -> list[Source]:
     if not data:
         return [document(source_id, (), options.zone)]
-    if module := COLLECTIONS.get(extension or ("mbox" if _MAILBOX.match(data) else "")):
-        several: list[Source] = _reader(module)(data, source_id, options)
-        return several or [document(source_id, (), options.zone)]
+    if load := COLLECTIONS.get(extension or ("mbox" if _MAILBOX.match(data) else "")):
+        return load()(data, source_id, options) or [document(source_id, (), options.zone)]
     if extension in BINARY_FORMATS:
-        source = _reader(BINARY_FORMATS[extension])(data, source_id, options)
+        source = BINARY_FORMATS[extension]()(data, source_id, options)
         refuse_keys(source.text)
         return [source]
     if extension in CONTAINERS and data.startswith(CONTAINERS[extension]):
@@ -128,16 +126,12 @@ def _read_decoded(
     if not text.strip():
         return [document(source_id, (), options.zone)]
     if extension in TEXT_FORMATS:
-        return [_reader(TEXT_FORMATS[extension])(text, source_id, options)]
+        return [TEXT_FORMATS[extension]()(text, source_id, options)]
     if extension in _RECORDS:
         return read_jsonl(text, source_id, options, named)
     if extension == "json" and (sources := read_json(text, source_id, options, named)):
         return sources
     return [_read_other(text, source_id, options)]
-
-
-def _reader(module: str) -> Any:
-    return getattr(import_module(f"sennit.readers.{module}"), f"read_{module}")
 
 
 def _read_other(text: str, source_id: str, options: ReadOptions) -> Source:

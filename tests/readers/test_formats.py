@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sennit import readers
 from sennit.core.errors import InputError, UnreadableError
 from sennit.readers.formats import TEXT_FORMATS
 from sennit.readers.records import read_record
+from sennit.readers.text import read_text
 from tests.readers.files import make_docx, make_pdf, read, read_all
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
@@ -27,22 +27,16 @@ def test_plain_text():
     assert source.title == "📝 Plan"
 
 
-TOY_READER = """
-from sennit.readers.text import read_text
+def test_a_reader_is_loaded_only_for_its_format(monkeypatch):
+    loads = []
 
-def read_toy(text, source_id, options):
-    return read_text(text[::-1], source_id, options)
-"""
+    def toy():
+        loads.append("toy")
+        return lambda text, source_id, options: read_text(text[::-1], source_id, options)
 
-
-def test_a_new_reader_is_one_file_and_one_line_and_loads_only_when_needed(folder, monkeypatch):
-    added = folder({"toy.py": TOY_READER})
-    monkeypatch.setattr(readers, "__path__", [*readers.__path__, str(added)])
-    monkeypatch.setitem(TEXT_FORMATS, "yot", "toy")
-    assert read("a.txt", "desserts").text == "desserts"
-    assert "sennit.readers.toy" not in sys.modules
-    assert read("a.yot", "desserts").text == "stressed"
-    del sys.modules["sennit.readers.toy"]
+    monkeypatch.setitem(TEXT_FORMATS, "yot", toy)
+    assert (read("a.txt", "desserts").text, loads) == ("desserts", [])
+    assert (read("a.yot", "desserts").text, loads) == ("stressed", ["toy"])
 
 
 def test_code_goes_to_the_code_reader():

@@ -10,14 +10,16 @@ from sennit.core.types.results import Hit
 from sennit.core.types.sources import Lines
 from sennit.interfaces.http.display.highlights import spans
 from sennit.interfaces.http.display.markdown import Node, element, parse
+from sennit.readers import loaders
 from sennit.readers.formats import TEXT_FORMATS
 
 PART_CHARS = 50_000
 """A longer source is shown a part at a time."""
 
 _EXTENSION = re.compile(r"\.([A-Za-z]\w{0,7})(?:#[^/]*)?$")
+_GIVE_MARKDOWN = {loaders.markdown, loaders.canvas, loaders.notebook}
 _MARKDOWN = {
-    *(name for name, kind in TEXT_FORMATS.items() if kind in {"markdown", "canvas", "notebook"}),
+    *(name for name, load in TEXT_FORMATS.items() if load in _GIVE_MARKDOWN),
     *("json", "jsonl", "ndjson"),  # Records and chats.
 }
 
