@@ -19,6 +19,7 @@ from sennit.stores.behavior.event_input import read_event
 from sennit.stores.behavior.history import History, Subject
 from sennit.stores.behavior.questions import Embedding, judged_query
 from sennit.stores.behavior.review_log import read_reviews
+from sennit.stores.behavior.schedule import as_given
 from sennit.stores.behavior.subjects import attached
 from sennit.stores.ledger import vectors
 from sennit.study import deck
@@ -137,7 +138,7 @@ class Learning(Base):
             with home.behavior.history(name) as history:
                 found += history.events.values() if source is None else history.about(source)
         shown = (e for e in found if e.kind in wanted and (e.group, e.source) not in home.withheld)
-        return sorted(shown, key=lambda event: event.time)[page]
+        return list(map(as_given, sorted(shown, key=lambda event: event.time)[page]))
 
     def activity(
         self,

@@ -99,7 +99,7 @@ class Navigating(Browsing):
     def duplicates(self, path: str | None = None, *, group: Groups = None) -> list[Duplicates]:
         """The clusters of functions that are near copies of each other, within a file, a folder,
         a glob or all code. Those that repeat most lines come first, and tests last."""
-        from sennit.study.copies import clusters
+        from sennit.nodes.expand.code.copies import clusters
 
         within = None if path is None else self._sources(path, group)
         with self._codebases(group) as bases:

@@ -11,7 +11,7 @@ from sennit.core.types.filters import Scope
 from sennit.home import Home
 from sennit.nodes.pack.hits import whole_hit
 from sennit.stores.behavior.history import History, Subject
-from sennit.stores.behavior.schedule import Schedule
+from sennit.stores.behavior.schedule import Schedule, as_given
 from sennit.stores.behavior.standing import why
 from sennit.stores.behavior.subjects import passages_of, title_of
 
@@ -83,6 +83,6 @@ def _card(
         reviews=schedule.reviews,
         passages=tuple(map(whole_hit, passages[:PASSAGES_PER_CARD])),
         study=why(history, subject, now),
-        last_rating=last.rating if last else None,
+        last_rating=as_given(last).rating if last else None,
         intervals=schedule.intervals(datetime.now(UTC)),
     )

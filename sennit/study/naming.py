@@ -9,12 +9,15 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from sennit.core.errors import NotFoundError
+from sennit.core.lines import one_line
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.events import Event
 from sennit.core.types.filters import Scope, facet
+from sennit.indexing.files.places import indexed
+from sennit.nodes.expand.code.codebase import MAX_NEAREST, MIN_LIKENESS, Codebase
 from sennit.stores.behavior.history import History
 from sennit.stores.behavior.subjects import attached, pages_of
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger import chunks, names
 from sennit.stores.ledger.events import concept_key
 
 _CARD = re.compile(r"(.+)(?:#| card )([^#\s]+)")
@@ -39,6 +42,27 @@ def chunks_of(db: Connection, scope: Scope, name: str) -> list[Chunk]:
             "`sennit list` shows the sources"
         )
     return found
+
+
+def nearest_names(db: Connection, scope: Scope, name: str) -> list[str]:
+    """The titles, ids and definitions' names that it may be a typo of."""
+    from rapidfuzz import fuzz, process
+
+    [group] = scope.groups
+    listed = [(page.source, page.name) for page in names.with_role(db, group, "page")]
+    if "/" in name or "." in name:
+        listed += [(file.source, file.source) for file in indexed(db, [group])]
+    known = {called for source, called in listed if (group, source) not in scope.withheld}
+    known.update(Codebase(db, group, scope.withheld).nearest(name))
+    best = process.extract(
+        name,
+        sorted(known),
+        scorer=fuzz.ratio,
+        processor=str.casefold,
+        limit=MAX_NEAREST,
+        score_cutoff=MIN_LIKENESS,
+    )
+    return [one_line(found) for found, *_ in best]
 
 
 def attached_by_path(db: Connection, history: History, event: Event) -> Event:

@@ -15,11 +15,11 @@ from sennit.core.types.study import Similar
 from sennit.home import Home
 from sennit.models.centres import centred
 from sennit.models.protocols import Vectors
+from sennit.nodes.expand.code.copies import near_copies
 from sennit.nodes.pack.hits import whole_hit
 from sennit.stores.knowledge.backend import Backend, Criteria
 from sennit.stores.ledger import chunks, vectors
-from sennit.study.copies import near_copies
-from sennit.study.naming import chunks_of
+from sennit.study.naming import chunks_of, nearest_names
 
 CANDIDATES_PER_RESULT = 3  # A source's best chunk only roughly says how the whole will compare.
 MIN_CANDIDATES = 30
@@ -35,10 +35,14 @@ def similar(home: Home, scope: Scope, name: str, k: int) -> list[Similar]:
     with home.catalog.read() as db:
         try:
             own = chunks_of(db, scope, name)
-        except NotFoundError:
-            if (copies := near_copies(db, scope, name, k)) is None:
-                raise
-            return copies
+        except NotFoundError as error:
+            if (copies := near_copies(db, scope, name, k)) is not None:
+                return copies
+            if nearest := nearest_names(db, scope, name):
+                raise NotFoundError(
+                    f"{error}. The nearest names are {', '.join(nearest)}"
+                ) from None
+            raise
     space = home.vector_sets.primary(group)
     if not space or not (ours := _embedded(home, space.model, own)):
         raise InputError(f"{name[:200]!r} has no vectors yet: let `sennit index` finish")

@@ -160,12 +160,14 @@ async def test_an_agent_can_tutor_once_there_are_reviews(memory, folder, monkeyp
     async with connected(lambda: Sennit(memory.home), [notes]) as client:
         assert await offered(client) == tutoring
         due = await call(client, "due")
-        assert all(words in due for words in ("[1] notes/Prior.md", "confused it", "The belief"))
+        assert all(words in due for words in (f"[1] {notes}/Prior.md", "confused it", "The belief"))
         assert "notes/Mean.md" in await call(client, "related", source="notes/Prior.md")
         assert "outside" in await call(client, "board", path="../b.canvas", fails=True)
         assert "Wrote 1" in await call(client, "board", path="notes/b.canvas")
         assert (notes / "b.canvas").exists()
         monkeypatch.chdir(notes)  # What the agent is given, it can open and give back.
         assert (await call(client, "related", source="Mean.md")).startswith("Prior.md")
-        await call(client, "review", name="Prior.md", rating="easy")
+        assert (await call(client, "due")).startswith("[1] Prior.md\n")
+        reviewed = await call(client, "review", name="Prior.md", rating="easy")
+        assert reviewed.startswith("Prior.md is next due")
         assert await call(client, "due") == "Nothing is due."

@@ -120,6 +120,14 @@ def test_the_plugins_schedules_hold(memory, folder):
         memory.index(folder({"geo.md": DECK + more, "Whole.md": whole + more}), quick=True)
     due = {c.concept: (f"{c.due:%m-%d}", c.stability, c.reviews) for c in memory.due(at=NOW)}
     assert due == {"Capital of Peru": ("06-10", 4, 1), "Whole": ("06-11", 30, 1)}
+    assert {card.last_rating for card in memory.due(at=NOW)} == {None}
+    assert {done.event.rating for done in memory.activity()} == {None}
+    [listed] = memory.events(source="notes/Whole.md")
+    memory.retract(listed.id)
+    memory.record(
+        {name: getattr(listed, name) for name in ("id", "kind", "time", "source", "rating")}
+    )
+    assert memory.card(listed.source).stability == 30
     later = {card.concept: card for card in memory.due(at="2025-09-02")}
     assert later.keys() == {*due, "Santiago"}  # Its other side was never reviewed.
     assert memory.review(later["Santiago"].name, "good", at="2025-09-02").stability > 90

@@ -58,3 +58,8 @@ def test_activity_names_the_passage_or_card(learner):
     assert vote.passage.id == hit.id
     assert learner.activity(query="the contrapositive ") == [vote]
     assert learner.activity(kinds=["helpful", "unhelpful"], offset=1) == [vote]
+
+
+def test_a_mistyped_title_is_given_the_nearest(learner):
+    with pytest.raises(NotFoundError, match="nearest names are Median"):
+        learner.similar("medain")

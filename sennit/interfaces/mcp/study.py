@@ -11,6 +11,7 @@ from pydantic import Field
 from sennit.core.errors import InputError, SennitError
 from sennit.core.lines import one_line, without_citation_lines
 from sennit.core.types.events import Card, Rating
+from sennit.interfaces.mcp.paths import Citing
 from sennit.interfaces.mcp.tools import Group, access_of, citing
 from sennit.interfaces.mcp.workspace import Workspace
 
@@ -42,7 +43,8 @@ class StudyTools:
         ask about. Ask before you show the passage, then call `review`."""
         memory = await self.workspace.searchable()
         cards = await memory.adue(limit=limit, group=_group(ctx, memory, group))
-        return "\n\n".join(_card(n, card) for n, card in enumerate(cards, 1)) or "Nothing is due."
+        listed = (_card(n, card, citing(ctx)) for n, card in enumerate(cards, 1))
+        return "\n\n".join(listed) or "Nothing is due."
 
     async def review(
         self,
@@ -57,7 +59,7 @@ class StudyTools:
         chosen = _group(ctx, memory, group, write=True)
         card = await memory.areview(name, rating, note=note, group=chosen)
         when = card.due.astimezone(memory.settings.zone)
-        return f"{one_line(card.name)} is next due on {when:%Y-%m-%d at %H:%M}"
+        return f"{_name(card, citing(ctx))} is next due on {when:%Y-%m-%d at %H:%M}"
 
     async def related(self, ctx: Context, source: str, k: Limit = 10, group: Group = None) -> str:
         """The notes most like this one, in any language, and whether they are linked with it."""
@@ -107,11 +109,16 @@ def _group(ctx: Context, memory: "Sennit", asked: str | None, *, write: bool = F
     return access_of(ctx).choose(asked, memory.settings.group, write=write)[0]
 
 
-def _card(number: int, card: Card) -> str:
-    lines = [
-        f"[{number}] {one_line(card.name)}",
-        one_line(f"{card.concept or card.name}: {card.study}"),
-    ]
+def _name(card: Card, cite: Citing) -> str:
+    """Its file as a search cites it, and then which of the file's cards it is."""
+    if not card.source or not card.passages:
+        return one_line(card.name)
+    return cite(card.source, card.passages[0].path) + one_line(card.name.removeprefix(card.source))
+
+
+def _card(number: int, card: Card, cite: Citing) -> str:
+    name = _name(card, cite)
+    lines = [f"[{number}] {name}", one_line(f"{card.concept or name}: {card.study}")]
     for hit in card.passages[:1]:
         more = f"… (expand {hit.id})" * (len(hit.text) > PASSAGE_CHARS)
         lines.append(without_citation_lines(hit.text[:PASSAGE_CHARS]) + more)

@@ -13,6 +13,7 @@ from sennit.core.errors import InputError, describe_invalid
 from sennit.core.fields import Frozen
 from sennit.core.types.events import Event, EventKind, Rating
 from sennit.core.unicode import without_surrogates
+from sennit.stores.behavior.schedule import SCHEDULED
 from sennit.text.times import parse_time
 
 MAX_NAME_CHARS = 600
@@ -64,12 +65,18 @@ class _Given(Frozen):
         return self
 
 
+def _implied(given: Mapping[str, object]) -> dict[str, Rating]:
+    """A schedule is listed without a rating, and can be recorded again as it was listed."""
+    is_schedule = given.get("kind") == "reviewed" and str(given.get("id")).startswith(SCHEDULED)
+    return {"rating": "good"} if is_schedule and given.get("rating") is None else {}
+
+
 def read_event(given: object, group: str, zone: tzinfo) -> Event:
     """From a caller's dictionary. Its `source` is still as the caller wrote it."""
     if not isinstance(given, Mapping):
         raise InputError('write it as {"kind": "viewed", "source": "..."}')
     try:
-        read = _Given.model_validate(dict(given))
+        read = _Given.model_validate({**given, **_implied(given)})
     except ValidationError as error:
         raise InputError(describe_invalid(error, "field")) from None
     time = datetime.now(UTC) if read.time is None else parse_time(read.time, zone).astimezone(UTC)

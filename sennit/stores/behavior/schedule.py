@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 from typing import get_args
@@ -46,6 +46,11 @@ def _scheduler(retention: float, parameters: tuple[float, ...]) -> fsrs.Schedule
 def stated_due(review: Event) -> datetime | None:
     interval = _INTERVAL.match(review.id)
     return review.time + timedelta(days=int(interval[1])) if interval else None
+
+
+def as_given(event: Event) -> Event:
+    """Another program's schedule is replayed as a good review, but the learner gave no rating."""
+    return replace(event, rating=None) if stated_due(event) else event
 
 
 def unreviewed(due: datetime, study: Study) -> Schedule:

@@ -15,7 +15,8 @@ export const isDue = (card) => Date.parse(card.due) <= Date.now();
 /** FSRS gives 100% for a day after any review, even a failed one, so that day tells the rating. */
 export function standing(card) {
   if (!card.reviews) return "new";
-  const rated = `rated ${capitalized(card.last_rating)} ${fromNow(card.last_review)}`;
+  const deed = card.last_rating ? `rated ${capitalized(card.last_rating)}` : "reviewed";
+  const rated = `${deed} ${fromNow(card.last_review)}`;
   const isFresh = Date.now() - Date.parse(card.last_review) < DAY_MS;
   return isFresh || card.last_rating === "again" ? rated : `${percent(card.retrievability)} recall`;
 }

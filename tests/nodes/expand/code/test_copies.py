@@ -68,8 +68,10 @@ def test_a_snippet_finds_the_lines_that_it_copies(shop):
         ("x = 1\n" * 40_000, InputError, "give a part"),
         ("a note that is not there", NotFoundError, "no source"),
         ("missing.py:3", NotFoundError, "no source"),
+        ("rankng", NotFoundError, "nearest names are ranking"),
+        ("shop/ordrs.py", NotFoundError, "nearest names are shop/orders.py"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_what_cannot_be_compared(shop, asked, error, said):
     with pytest.raises(error, match=said):
