@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -14,6 +15,7 @@ from sennit.core.config.options import SearchDefaults, SearchOptions
 from sennit.core.config.settings import Settings
 from sennit.core.types.filters import Filter
 from sennit.interfaces.cli import cli
+from sennit.interfaces.cli.common import common
 
 DOCS = Path(__file__).parent
 
@@ -23,6 +25,8 @@ CLI_INTRODUCTION = """# Command line
 
 Results go to standard output; progress and warnings to standard error. The exit status is 0 when
 done (skipped files and no hits included), 1 on failure, and 2 for wrong usage.
+
+Every command takes these, after its name:
 """
 
 SETTINGS_INTRODUCTION = """# Settings and options
@@ -44,13 +48,27 @@ An unknown name is an error. A search's own options come before all of these, an
 
 
 def cli_reference() -> str:
+    shared = click.command()(common(lambda _: None))
+    names = {option.name for option in shared.params}
+
+    def own_help(command: click.Command, context: click.Context) -> str:
+        if command is cli:
+            return command.get_help(context)
+        brief = copy(command)
+        brief.params = [option for option in command.params if option.name not in names]
+        brief.add_help_option = False
+        return brief.get_help(context)
+
     def pages(command: click.Command, parent: click.Context | None, name: str) -> Iterator[str]:
         context = click.Context(command, parent, name, terminal_width=100, max_content_width=100)
-        yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
+        yield f"## {context.command_path}\n\n```text\n{own_help(command, context)}\n```\n"
         for child, inner in sorted(getattr(command, "commands", {}).items()):
             yield from pages(inner, context, child)
 
-    return "\n".join([CLI_INTRODUCTION, *pages(cli, None, "sennit")])
+    formatter = click.HelpFormatter(width=100)
+    shared.format_options(click.Context(shared), formatter)
+    options = f"```text\n{formatter.getvalue()}```\n"
+    return "\n".join([CLI_INTRODUCTION, options, *pages(cli, None, "sennit")])
 
 
 def settings_reference() -> str:
