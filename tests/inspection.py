@@ -9,7 +9,7 @@ from functools import cache
 
 import lancedb
 
-PATIENCE_SECONDS = 120
+from tests.waiting import PATIENCE_SECONDS
 
 
 @cache

@@ -8,7 +8,7 @@ import signal
 import socket
 import subprocess
 import sys
-import time
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -17,9 +17,9 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from tests.models.providers import Providers
+from tests.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
-STARTUP_SECONDS = 180
 WHY = "Why did we pick Fastlane?"
 
 # Notes and stops any look-up of another host, before it leaves the machine.
@@ -77,7 +77,7 @@ def studio(examples_home, tmp_path_factory):
             start_new_session=True,
         )
         try:
-            wait_for(url, server, log)
+            eventually(lambda: is_up(url, server, log))
             with get_sync_client(url=url, api_key=None) as client:
                 yield SimpleNamespace(client=client, providers=providers)
         finally:
@@ -88,16 +88,11 @@ def studio(examples_home, tmp_path_factory):
     assert not re.findall(r".*(?:CALLED OUT|Blocking call|[Dd]eseriali[sz]).*", log.read_text())
 
 
-def wait_for(url, server, log):
-    deadline = time.monotonic() + STARTUP_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        try:
-            httpx.get(f"{url}/ok", trust_env=False).raise_for_status()
-        except httpx.HTTPError:
-            time.sleep(0.3)
-        else:
-            return
-    pytest.fail(log.read_text())
+def is_up(url, server, log):
+    assert server.poll() is None, log.read_text()
+    with suppress(httpx.HTTPError):
+        return httpx.get(f"{url}/ok", trust_env=False).is_success
+    return False
 
 
 def test_the_retrieval_graph(studio):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from sennit import NotFoundError, Sennit, SennitError
-from tests.inspection import PATIENCE_SECONDS, processes
+from tests.inspection import processes
 from tests.kills.checks import (
     State,
     derived_in,
@@ -23,6 +23,7 @@ from tests.kills.checks import (
     served,
 )
 from tests.kills.scenarios import prepare
+from tests.waiting import PATIENCE_SECONDS
 
 AIMED_SHARE = 0.85
 """Of the kills. The others are for any call, and for opening and closing."""

@@ -3,7 +3,6 @@
 import itertools
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,11 +16,11 @@ from sennit.stores.documents.locations import lance_options
 from sennit.stores.ledger import schema
 from tests.inspection import found
 from tests.servers import on_servers
+from tests.waiting import PATIENCE_SECONDS, eventually
 
 pytestmark = pytest.mark.services
 
 SERVICES = Path(__file__).parents[2] / ".ci" / "services"
-PATIENCE_SECONDS = 120
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +48,6 @@ def stopped(service):
         yield
     finally:
         subprocess.run([SERVICES, "start", service], check=True)
-
-
-def until(condition):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_a_laptop_home_moves_to_the_servers_and_back_unchanged(examples, one, other, tmp_path):
@@ -134,10 +126,10 @@ class Load:
             except SennitError as error:
                 self.searches.append([str(error)])
 
-    def wait_for(self, condition):
+    def next_round(self, condition):
         """A write and a search, both ended from now on, whose complaints meet the condition."""
         logs = [(log, len(log)) for log in (self.writes, self.searches)]
-        until(lambda: all(any(map(condition, log[start:])) for log, start in logs))
+        eventually(lambda: all(any(map(condition, log[start:])) for log, start in logs))
 
 
 @pytest.mark.parametrize(
@@ -149,12 +141,12 @@ def test_a_service_stopped_under_load_is_named_and_nothing_is_lost(one, other, s
     with ThreadPoolExecutor() as threads:
         running = [threads.submit(load.write), threads.submit(load.search)]
         try:
-            load.wait_for(lambda complaints: not complaints)
+            load.next_round(lambda complaints: not complaints)
             with stopped(service):
-                load.wait_for(lambda said: any(named in s and "running" in s for s in said))
+                load.next_round(lambda said: any(named in s and "running" in s for s in said))
                 with pytest.raises(StoreError, match=named):
                     other.forget("doomed", group=service)
-            load.wait_for(lambda complaints: not complaints)
+            load.next_round(lambda complaints: not complaints)
         finally:
             load.stop.set()
             for thread in running:

@@ -9,8 +9,7 @@ import pytest
 from filelock import FileLock
 
 from sennit import NotFoundError, Sennit
-
-PATIENCE_SECONDS = 150
+from tests.waiting import PATIENCE_SECONDS
 
 
 @pytest.fixture
@@ -27,7 +26,7 @@ def held(memory):
     return {info.source: memory.get(info.source).text for info in memory.list()}
 
 
-def until(reports, memory, expected):
+def comes_to_hold(reports, memory, expected):
     assert any(held(memory) == expected for _ in reports), held(memory)
 
 
@@ -46,7 +45,7 @@ def test_a_folder_is_followed_through_thick_and_thin(folder, tmp_path, stop):
         reports = memory.watch(notes, stop=stop)
         assert next(reports).added == 0
         folder({"a.md": "ash", "deep/b.md": "birch"})
-        until(reports, memory, {"notes/a.md": "ash", "notes/deep/b.md": "birch"})
+        comes_to_hold(reports, memory, {"notes/a.md": "ash", "notes/deep/b.md": "birch"})
         assert memory.status().pending == {}
         with FileLock(memory.home / "writer.lock", timeout=0):
             save_by_rename(notes / "a.md", "alder")
@@ -56,9 +55,9 @@ def test_a_folder_is_followed_through_thick_and_thin(folder, tmp_path, stop):
         report = next(reports)
         assert (report.moved, report.embedded) == (1, 0)
         folder({".sennitignore": "wood/"})
-        until(reports, memory, {"notes/a.md": "alder"})
+        comes_to_hold(reports, memory, {"notes/a.md": "alder"})
         (notes / ".sennitignore").unlink()
-        until(reports, memory, {"notes/a.md": "alder", "notes/wood/b.md": "birch"})
+        comes_to_hold(reports, memory, {"notes/a.md": "alder", "notes/wood/b.md": "birch"})
         folder({f"many/{n}/empty.txt": "" for n in range(120)})
         assert any(len(memory.list()) == 122 for _ in reports)
         (notes / "broken").symlink_to("nowhere")
@@ -76,7 +75,7 @@ def test_a_change_during_the_first_pass_is_not_missed(memory, folder, stop):
             folder({"b.md": "birch"})
 
     reports = memory.watch(notes, stop=stop, progress=progress)
-    until(reports, memory, {"notes/a.md": "ash", "notes/b.md": "birch"})
+    comes_to_hold(reports, memory, {"notes/a.md": "ash", "notes/b.md": "birch"})
 
 
 def test_a_folder_may_vanish_and_return(memory, folder, tmp_path, stop):
@@ -89,7 +88,7 @@ def test_a_folder_may_vanish_and_return(memory, folder, tmp_path, stop):
     shutil.copytree(tmp_path / "unplugged", tmp_path / "copy").rename(notes)
     next(reports)
     folder({"a.md": "alder"})
-    until(reports, memory, {"notes/a.md": "alder"})
+    comes_to_hold(reports, memory, {"notes/a.md": "alder"})
 
 
 def test_a_named_file_is_followed_through_a_failing_run(memory, folder, tmp_path, stop):
@@ -100,11 +99,11 @@ def test_a_named_file_is_followed_through_a_failing_run(memory, folder, tmp_path
     warned(reports, "line 1")
     assert held(memory) == {"a": "ash"}
     save_by_rename(log, json.dumps({"id": "b", "text": "birch"}))
-    until(reports, memory, {"b": "birch"})
+    comes_to_hold(reports, memory, {"b": "birch"})
     log.unlink()
-    until(reports, memory, {})
+    comes_to_hold(reports, memory, {})
     folder({"c.md": "cedar"})
-    until(reports, memory, {"notes/c.md": "cedar"})
+    comes_to_hold(reports, memory, {"notes/c.md": "cedar"})
 
 
 def test_others_write_between_the_turns_of_a_long_run(memory, folder, stop, monkeypatch):

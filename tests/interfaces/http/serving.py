@@ -2,15 +2,13 @@
 
 import socket
 import threading
-import time
 from contextlib import contextmanager
 
 import httpx
 import uvicorn
 
 from sennit.stores.ledger import keys
-
-PATIENCE = 60
+from tests.waiting import PATIENCE_SECONDS
 
 
 @contextmanager
@@ -26,23 +24,15 @@ def served(app):
         try:
             # With no TLS to verify, loading the certificates would only cost time.
             with httpx.Client(
-                base_url=url, timeout=PATIENCE, trust_env=False, verify=False
+                base_url=url, timeout=PATIENCE_SECONDS, trust_env=False, verify=False
             ) as http:
                 yield http
         finally:
             server.should_exit = True
-            thread.join(PATIENCE)
+            thread.join(PATIENCE_SECONDS)
 
 
 def key_for(memory, name, groups=None, write=False):
     """Headers that carry a new key."""
     with memory._home.ledger.write() as db:
         return {"Authorization": f"Bearer {keys.add(db, name, groups, can_write=write)}"}
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came to pass"
-        time.sleep(0.02)
-    return value

@@ -11,7 +11,8 @@ from starlette.routing import Route
 from sennit import InputError
 from sennit.interfaces.http import guard
 from sennit.stores.ledger import keys
-from tests.interfaces.http.serving import eventually, key_for, served
+from tests.interfaces.http.serving import key_for, served
+from tests.waiting import eventually
 
 
 @contextmanager

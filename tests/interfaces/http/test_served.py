@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from tests.servers import on_servers
-from tests.stores.test_servers import until
+from tests.waiting import eventually
 
 SENNIT = (sys.executable, "-m", "sennit")
 
@@ -52,9 +52,9 @@ def test_two_indexers_a_watcher_and_a_server_share_a_home(memory, folder):
     ):
         add(client, "posted", "A quince.")
         assert (first.wait(), second.wait()) == (0, 0)
-        until(lambda: len(found(client, "quince")) == 4)
+        eventually(lambda: len(found(client, "quince")) == 4)
         (watched / "a.md").write_text("A medlar.")
-        until(lambda: found(client, "medlar") == {"watched/a.md"})
+        eventually(lambda: found(client, "medlar") == {"watched/a.md"})
         assert found(client, "quince") == {"one/a.md", "two/a.md", "posted"}
     memory.add([])
     assert memory.doctor().problems == []

@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from sennit import Sennit
 from sennit.interfaces.http.app import create_app
 from sennit.interfaces.http.limits import MAX_WAITING_WRITES
-from tests.interfaces.http.serving import eventually, served
+from tests.interfaces.http.serving import served
+from tests.waiting import eventually
 
 TEA = {"id": "tea", "text": "Ada drinks jasmine tea."}
 

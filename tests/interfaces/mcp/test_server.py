@@ -18,6 +18,7 @@ from sennit.interfaces.mcp.server import build
 from sennit.interfaces.mcp.workspace import Workspace, project_around
 from sennit.models.local.models import LocalEmbedder
 from sennit.stores.ledger import keys
+from tests.waiting import PATIENCE_SECONDS
 
 READING = ["code_semantic_search", "search", "expand", "references", "outline", "similar"]
 KETTLE = '''def boil(kettle):
@@ -44,8 +45,8 @@ async def call(client, tool, *, fails=False, **arguments):
     return result.content[0].text
 
 
-async def eventually(client, query, holds):
-    async with asyncio.timeout(120):
+async def search_until(client, query, holds):
+    async with asyncio.timeout(PATIENCE_SECONDS):
         while not holds(reply := await call(client, "code_semantic_search", query=query)):
             await asyncio.sleep(0.3)
     return reply
@@ -129,11 +130,11 @@ async def test_results_say_that_indexing_goes_on(memory, folder, monkeypatch):
     monkeypatch.setattr(LocalEmbedder, "embed", held_back)
     async with connected(lambda: Sennit(memory.home), [folder({"tea.py": KETTLE})]) as client:
         try:
-            reply = await eventually(client, "boil", lambda reply: "embedding 0/" in reply)
+            reply = await search_until(client, "boil", lambda reply: "embedding 0/" in reply)
         finally:
             gate.set()
         assert "def boil" in reply
-        await eventually(client, "boil", lambda reply: "still indexing" not in reply)
+        await search_until(client, "boil", lambda reply: "still indexing" not in reply)
 
 
 def test_the_project_is_never_the_user_s_whole_home(tmp_path, monkeypatch):
@@ -178,7 +179,7 @@ main()
             "path": None,
         }
         (repository / ".git/go").touch()
-        await eventually(client, "boil", lambda reply: "[1] tea.py:" in reply)
+        await search_until(client, "boil", lambda reply: "[1] tea.py:" in reply)
         reply = await call(
             client,
             "code_semantic_search",
@@ -189,7 +190,7 @@ main()
         assert "kettle.heat()" not in reply
         assert "kettle.heat()" in await call(client, "expand", id=first_id(reply))
         (repository / "tea.py").write_text(KETTLE.replace("boil", "simmer"))
-        await eventually(client, "simmer", lambda reply: "def simmer" in reply)
+        await search_until(client, "simmer", lambda reply: "def simmer" in reply)
         await call(client, "remember", text="Never descale the kettle with bleach.")
         assert "bleach" in await call(client, "search", query="descale")
 

@@ -3,7 +3,8 @@ import re
 import pytest
 
 from sennit.interfaces.http.app import create_app
-from tests.interfaces.http.serving import eventually, served
+from tests.interfaces.http.serving import served
+from tests.waiting import eventually
 
 pytestmark = pytest.mark.browser
 
