@@ -117,7 +117,7 @@ class Home:
             rebuilt = counters["generation"] != self._counters.get("generation")
             if rebuilt or before != self._spaces:
                 self.documents.reset()
-            self._known = Known()
+            self._known = self._known.after_a_write() if before == self._spaces else Known()
             self.results.clear()
             self._counters = counters
         return counters["revision"]

@@ -50,6 +50,15 @@ class Serving(Searching):
             {space.name for group in self._groups(groups) for space in sets.written(group)}
         )
 
+    @property
+    def asks_servers(self) -> bool:
+        """Whether a search may wait for a store or a model in another process."""
+        self._home.refresh()
+        settings, sets = self.settings, self._home.vector_sets
+        models = (settings.llm, settings.reranker, sets.wanted, *(s.name for s in sets.stored))
+        stores = (settings.ledger_url, settings.documents_url, settings.graph_url)
+        return any(stores) or any(map(is_hosted, filter(None, models)))
+
     def warm_up(self, sample: str) -> None:
         """Load what a first search would wait for, save hosted models: a call costs money."""
         home = self._home

@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 V = TypeVar("V")
@@ -31,6 +31,22 @@ class Cache(Generic[V]):
             self.hits += 1
             self._entries.move_to_end(key)
             return self._entries[key]
+
+    def get_many(
+        self, keys: Mapping[str, Hashable], load: Callable[[Sequence[str]], Mapping[str, V]]
+    ) -> dict[str, V]:
+        """By name, in their order. `load` is given the names whose keys are missing."""
+        with self._lock:
+            entries = self._entries
+            found = {name: entries[key] for name, key in keys.items() if key in entries}
+            for name in found:
+                entries.move_to_end(keys[name])
+        if len(found) == len(keys):
+            return found
+        for name, value in load([name for name in keys if name not in found]).items():
+            self.put(keys[name], value)
+            found[name] = value
+        return {name: found[name] for name in keys if name in found}
 
     def put(self, key: Hashable, value: V) -> None:
         with self._lock:

@@ -8,8 +8,9 @@ _INVISIBLE = (
     r"\ufe00-\ufe0f\ufeff"
 )
 _BREAK = re.compile(f"[{_BREAKS}]+")
+_NUMBER = re.compile(r"[\[［【]\d+[\]］】]")
 _LIKE_A_CITATION = re.compile(
-    rf"(?<![^{_BREAKS}])((?:[^\S{_BREAKS}]|[{_INVISIBLE}])*+)(?=[\[［【]\d+[\]］】])"
+    rf"(?<![^{_BREAKS}])((?:[^\S{_BREAKS}]|[{_INVISIBLE}])*+)(?={_NUMBER.pattern})"
 )
 
 
@@ -20,4 +21,4 @@ def one_line(text: str) -> str:
 
 def without_citation_lines(text: str) -> str:
     """A line that opens like `[9] notes.md` gains a backslash."""
-    return _LIKE_A_CITATION.sub(r"\1\\", text)
+    return _LIKE_A_CITATION.sub(r"\1\\", text) if _NUMBER.search(text) else text

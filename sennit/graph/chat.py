@@ -4,6 +4,7 @@ messages → resolve → retrieval (the subgraph) → answer → keep → messag
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -25,11 +26,14 @@ from sennit.nodes.chat.usage import record_use
 from sennit.nodes.shared.state import Update
 
 
-def chat_graph(retrieval: Any, home: Home | None = None, checkpointer: Any = None) -> Any:
-    """`retrieval` is the retrieval graph over the same home."""
+def chat_graph(
+    retrieval: Any, home: Home | None = None, checkpointer: Any = None, *, private: bool = False
+) -> Any:
+    """`retrieval` is the retrieval graph over the same home. Nobody watches or checkpoints a
+    `private` graph, so its search is spared turning its state into JSON."""
     bind = Binding(home)
     builder = StateGraph(ChatState, context_schema=ChatContext, input_schema=ChatInput)
-    builder.add_node("resolve", bind.bound("resolve", _threaded(_resolve)))
+    builder.add_node("resolve", bind.bound("resolve", _threaded(partial(_resolve, private))))
     builder.add_node("retrieval", retrieval)
     builder.add_node(
         "answer", bind.bound("answer", lambda state, home, _: answer(state, home.models))
@@ -52,12 +56,15 @@ def _options(home: Home, context: object) -> SearchOptions:
     return home.settings.search_options(context_options(context, home.settings.user_field))
 
 
-def _resolve(state: ChatState, home: Home, context: object) -> Update:
+def _resolve(private: bool, state: ChatState, home: Home, context: object) -> Update:
     if context_value(context, "remember"):
         group_to_remember_in(
             context_options(context, home.settings.user_field).get("group"), home.settings
         )
-    return resolve(state, home.models, _options(home, context))
+    update = resolve(state, home.models, _options(home, context))
+    if private:
+        update["options"] = home.settings.search_options(update["options"])
+    return update
 
 
 def _keep(state: ChatState, home: Home, context: object) -> Update:

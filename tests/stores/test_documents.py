@@ -210,3 +210,13 @@ def test_forgetting_what_lancedb_never_had_leaves_its_files_alone(tmp_path):
             .keys()
             .isdisjoint(path for path in before if path.parent.name == "data")
         )
+
+
+def test_a_chunk_that_is_kept_in_memory_is_read_again_once_its_body_changes(tmp_path):
+    with Sennit(tmp_path) as memory, Sennit(tmp_path, timezone="Etc/UTC") as other:
+        memory.add({"id": "a", "text": "The ferry leaves at noon.", "metadata": {"v": 1}})
+        assert memory.search("ferry").hits[0].metadata == {"v": 1}
+        other.update("a", metadata={"v": 2})
+        assert memory.search("ferry").hits[0].metadata == {"v": 2}
+        other.forget("a")
+        assert memory.search("ferry").hits == []

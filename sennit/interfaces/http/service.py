@@ -19,8 +19,8 @@ from sennit.interfaces.http.metrics import Metrics
 
 T = TypeVar("T")
 
-SEARCHES_PER_CORE = 2
-"""More at once are no faster, and their wait for a core would count against `store_timeout`."""
+SEARCHES_PER_CORE, WAITING_PER_CORE = 1, 3
+"""More at once only contend for Python's lock, unless they spend their time waiting for servers."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +55,8 @@ class Service:
     def __init__(self, memory: Sennit) -> None:
         self.memory = memory
         self.metrics = Metrics(memory)
-        self.searching = asyncio.Semaphore(SEARCHES_PER_CORE * (os.cpu_count() or 1))
+        per_core = WAITING_PER_CORE if memory.asks_servers else SEARCHES_PER_CORE
+        self.searching = asyncio.Semaphore(per_core * (os.cpu_count() or 1))
         self.indexing = Lane("indexing")
         self.learning = Lane("recording")
         """Apart from `indexing`, so that a click on "helpful" does not wait for an upload."""

@@ -69,7 +69,9 @@ def _answer(state: ChatState, models: Models, reply: _Reply) -> Update:
     # What a user said may bear on a request that it does not match. A stray note does not.
     hits = [hit for hit in found if hit.citation]
     hits = hits if state["found"] or any(hit.speaker for hit in hits) else []
-    options = models.settings.search_options(state["options"])
+    options = state["options"]
+    if not isinstance(options, SearchOptions):
+        options = models.settings.search_options(options)
     cited = _generate(models, state, options, hits, reply) if hits else []
     quoted = False
     if state["found"] and not reply.text:

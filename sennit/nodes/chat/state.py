@@ -13,7 +13,7 @@ class ChatInput(TypedDict):
 class ChatState(ChatInput):
     query: str
     """The last question, made to stand alone."""
-    options: dict[str, Any]
+    options: Any
     notes: list[str]
     """Warnings from before the search."""
 

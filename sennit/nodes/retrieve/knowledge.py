@@ -62,6 +62,7 @@ def _graph_query(
         origins=origins,
         cross_encoder=lambda texts: models.cross_encode(plan.text, texts, plan.scope.groups),
         texts=lambda chunks: {i: chunk.embedded for i, chunk in catalog.chunks(chunks).items()},
+        leading=plan.graph_is_primary or options.narrows,
     )
     return query, named
 

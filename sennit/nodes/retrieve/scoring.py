@@ -19,7 +19,6 @@ from sennit.models.chosen import Models
 from sennit.models.protocols import Vectors
 from sennit.nodes.shared.state import FollowUp, Lists, Plan
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import vectors
 from sennit.text.languages import cue, language_of
 from sennit.text.matching import saturated
 from sennit.text.statements import is_standing
@@ -84,14 +83,11 @@ def _likenesses(
 ) -> tuple[dict[str, Scores], Scores]:
     """The lists by vector, and each chunk's likeness to the conversation."""
     weights, centres = plan.options.weights, catalog.centres(asked.model)
-    keys = {chunk.id: chunk.vector_key for chunk in chunks}
-    with catalog.read() as db:
-        whole = vectors.get(db, asked.model, keys.values())
-        told = vectors.statements(db, asked.model, chunks)
-    if not (chunks := [chunk for chunk in chunks if keys[chunk.id] in whole]):
+    whole, told = catalog.vectors(asked.model, chunks), catalog.statements(asked.model, chunks)
+    if not (chunks := [chunk for chunk in chunks if chunk.id in whole]):
         return {}, {}
     [query] = centred(asked.query[None], [plan.language], centres)
-    rows = np.stack([whole[keys[chunk.id]] for chunk in chunks])
+    rows = np.array([whole[chunk.id] for chunk in chunks])
     rows = centred(rows, [chunk.language for chunk in chunks], centres)
     near = dict(zip((chunk.id for chunk in chunks), (rows @ query).tolist(), strict=True))
     standing, advice = {}, wants_standing(plan)

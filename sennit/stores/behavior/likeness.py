@@ -72,7 +72,7 @@ def likeness(
 
     `unknown` holds the first query's terms that no text has, and that so point at nothing else.
     """
-    if terms(one) == terms(other) and (terms(one) or one == other):
+    if one == other or _terms(one) == _terms(other) != ():
         return SAME
     a, b = _wording(one[:MAX_CHARS]), _wording(other[:MAX_CHARS])
     overlap = 2 * _size(a.units & b.units) / (_size(a.units) + _size(b.units) or 1.0)
@@ -92,6 +92,11 @@ def likeness(
     other_kind = a.answer_kinds and b.answer_kinds and a.answer_kinds.isdisjoint(b.answer_kinds)
     narrower = any(unmatched) or a.periods != b.periods or a.negated != b.negated
     return PARAPHRASE if close and not (other_kind or narrower) else RELATED * nearness
+
+
+@lru_cache(maxsize=1024)
+def _terms(query: str) -> tuple[str, ...]:
+    return tuple(terms(query))
 
 
 def _opposed(a: _Wording, b: _Wording) -> bool:

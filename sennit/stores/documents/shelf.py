@@ -34,7 +34,7 @@ class _Row(NamedTuple):
 class Shelf:
     """Any number of values for each chunk: the hashes of its terms, or vectors."""
 
-    revisions: Mapping[str, int] = field(default_factory=dict)
+    revisions: Mapping[str, str] = field(default_factory=dict)
     """Of the chunks that it was made from."""
     rows: Sequence[_Row] = ()
     values: NDArray[Any] = field(default_factory=lambda: np.empty(0))
@@ -48,7 +48,7 @@ class Shelf:
     def updated(
         self,
         catalog: Catalog,
-        revisions: Mapping[str, int],
+        revisions: Mapping[str, str],
         values_of: Callable[[Sequence[Chunk]], Values],
     ) -> "Shelf":
         """Loads only the chunks that differ."""

@@ -99,8 +99,7 @@ class DocumentStore:
         return found
 
     def reset(self) -> None:
-        """Forget what is cached, which a rebuild in any process makes wrong."""
-        self._shelves.clear()
+        """Let go of the open tables, which a rebuild in any process makes wrong."""
         if self.is_open:
             self.tables.reset()
 

@@ -30,6 +30,8 @@ class Question:
     """`near` holds the entities within `max_distance`."""
     edges_where: Criteria
     """`near` is one hop smaller, because an edge reaches a hop beyond its nearer end."""
+    leading: bool = True
+    """False where the graph only supports the other stores."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,12 +119,13 @@ class Lookups:
         return [passage for passage in found if passage.score >= MIN_COSINE]
 
     def _through_passages(self, held: Callable[[Sequence[str]], list[T]], limit: int) -> list[T]:
-        """What the nearest passages hold. Looks further while that is too little: once where
-        passages merely hold little, and as far as it takes where criteria leave things out."""
+        """What the nearest passages hold. Looks further while that is too little: as far as it
+        takes where criteria leave things out, and otherwise once if the graph is leading."""
         where, passages = self.question.where, max(limit // 4, 5)
         selective = replace(where, created_at=(), near=None) != Criteria(where.scope)
         enough = limit if selective else limit // 2
-        furthest = MAX_PASSAGES if selective else passages * WIDENING
+        further = passages * WIDENING if self.question.leading else passages
+        furthest = MAX_PASSAGES if selective else further
         while True:
             nearest = self._nearest(passages)
             results = held([found.passage for found in nearest])

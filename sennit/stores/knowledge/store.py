@@ -39,6 +39,7 @@ class GraphQuery:
     origins: Sequence[str]
     cross_encoder: CrossEncoder
     texts: Callable[[Sequence[str]], Mapping[str, str]]
+    leading: bool = True
 
 
 class KnowledgeStore:
@@ -184,6 +185,7 @@ def _question(
         depth,
         where,
         edges_where,
+        query.leading,
     )
 
 

@@ -2,10 +2,23 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, delete, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Text,
+    cast,
+    delete,
+    func,
+    or_,
+    select,
+    update,
+)
 
+from sennit.core.ids import digest
 from sennit.core.types.chunks import Chunk, Part
 from sennit.core.types.filters import Scope
 from sennit.core.types.hit_ids import split_hit_id
@@ -13,6 +26,17 @@ from sennit.stores.ledger.engine.statements import GROUP, LISTED, as_text, batch
 from sennit.stores.ledger.schema import chunks, counters
 
 MAX_HINTS = 20
+
+
+def _by_id(value: ColumnElement[str]) -> Select[Any]:
+    """All in one row: the driver lets other threads in at each row, and must then wait for them."""
+    return select(func.aggregate_strings(chunks.c.id + " " + value, " "))
+
+
+def _paired(joined: str | None) -> dict[str, str]:
+    words = (joined or "").split()
+    return dict(zip(words[::2], words[1::2], strict=True))
+
 
 _THESE, _OURS = chunks.c.id.in_(LISTED), chunks.c.group == GROUP
 _IS_RECENT = chunks.c.recent.is_not(None)
@@ -24,7 +48,8 @@ _REMOVE = delete(chunks).where(_THESE)
 _REVISION = select(counters.c.value).where(counters.c.name == "revision").scalar_subquery()
 _MARK = update(chunks).where(_THESE).values(recent=_REVISION)
 _UNMARK = update(chunks).where(_THESE, _IS_RECENT).values(recent=None)
-_RECENT = select(chunks.c.id, chunks.c.recent).where(_OURS, _IS_RECENT)
+_RECENT = _by_id(cast(chunks.c.recent, Text)).where(_OURS, _IS_RECENT)
+_STAMPS = _by_id(chunks.c.stamp).where(_THESE)
 _RECENT_AMONG = select(chunks.c.id).where(_THESE, _IS_RECENT)
 _COUNT_RECENT = select(func.count()).where(_OURS, _IS_RECENT)
 _ANY_FILED = select(chunks.c.id).where(_OURS, chunks.c.recent.is_(None)).limit(1)
@@ -44,11 +69,13 @@ def put(db: Connection, changed: Sequence[Chunk]) -> None:
             "family": chunk.family,
             "ordinal": chunk.ordinal,
             "vector_key": chunk.vector_key,
-            "body": _codec().dump_json(chunk, exclude_defaults=True).decode(),
+            "body": (body := _codec().dump_json(chunk, exclude_defaults=True).decode()),
+            "stamp": digest(body, size=6),
         }
         for chunk in changed
     ]
-    upsert(db, chunks, rows, replace=("source", "family", "ordinal", "vector_key", "body"))
+    changing = ("source", "family", "ordinal", "vector_key", "stamp", "body")
+    upsert(db, chunks, rows, replace=changing)
 
 
 def mark_recent(db: Connection, ids: Iterable[str]) -> None:
@@ -59,9 +86,13 @@ def mark_filed(db: Connection, ids: Iterable[str]) -> None:
     rows_for(db, _UNMARK, ids)
 
 
-def recent(db: Connection, group: str) -> dict[str, int]:
+def recent(db: Connection, group: str) -> dict[str, str]:
     """The chunks that LanceDB lacks, each with the revision that last changed it."""
-    return {row[0]: row[1] for row in db.execute(_RECENT, {"of_group": group}).all()}
+    return _paired(db.scalar(_RECENT, {"of_group": group}))
+
+
+def stamps(db: Connection, ids: Iterable[str]) -> dict[str, str]:
+    return _paired(" ".join(joined or "" for (joined,) in rows_for(db, _STAMPS, ids)))
 
 
 def recent_among(db: Connection, ids: Iterable[str]) -> set[str]:

@@ -278,13 +278,15 @@ chunks = Table(
     Column("ordinal", Integer, nullable=False),
     _text("vector_key"),
     Column("recent", BigInteger),
+    _text("stamp"),
     Column("body", _BODY, nullable=False),
     Index("chunks_by_source", "group", "source"),
     Index("chunks_by_recency", "group", "recent", "id"),
     Index("chunks_by_family", "family"),
     Index("chunks_by_vector", "vector_key"),
 )
-"""Until a chunk is filed in LanceDB, `recent` is the revision that last changed it."""
+"""Until a chunk is filed in LanceDB, `recent` is the revision that last changed it.
+`stamp` is a digest of the body."""
 
 versions = Table(
     "versions",

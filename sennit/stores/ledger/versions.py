@@ -14,7 +14,8 @@ _DROP = delete(versions).where(versions.c.table.in_(LISTED))
 
 
 def get(db: Connection, table: str) -> int | None:
-    return db.scalar(_GET, {"of_table": table})
+    version: int | None = db.scalar(_GET, {"of_table": table})
+    return version
 
 
 def tables(db: Connection) -> set[str]:

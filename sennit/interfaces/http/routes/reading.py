@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import Json
+from pydantic_core import to_json
 
 from sennit.core.types.events import Event
 from sennit.core.types.graph_results import GraphResult
@@ -37,7 +38,8 @@ async def search(body: bodies.Search, service: Served, access: Caller) -> Respon
     service.metrics.search(result)
 
     def reply() -> Response:
-        return JSONResponse(result.to_dict() | extras(result, body.highlight, body.render))
+        found = result.to_dict() | extras(result, body.highlight, body.render)
+        return Response(to_json(found), media_type="application/json")
 
     return await asyncio.to_thread(reply)
 
