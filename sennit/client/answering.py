@@ -69,7 +69,7 @@ class Answering(Searching):
     @cached_property
     def _chat_graph(self) -> Any:
         # False keeps it from joining the thread of a user's graph whose node calls `ask`.
-        return chat_graph(self.retrieval_graph, self._home, checkpointer=False, private=True)
+        return chat_graph(self._graph, self._home, checkpointer=False, private=True)
 
     @cached_property
     def _unsaved(self) -> Cache[list[tuple[float, Message]]]:
