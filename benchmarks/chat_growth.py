@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from benchmarks import timing
 from benchmarks.chat_turn import said_now, time_remember
-from benchmarks.shared_models import cached_vectors
+from benchmarks.shared import timing
+from benchmarks.shared.models import cached_vectors
 from sennit import Sennit
 
 SHORT = 100

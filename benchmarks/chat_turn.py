@@ -19,10 +19,10 @@ from importlib.metadata import version
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks import timing
-from benchmarks.chat_peers import K, LangGraphStore, Mem0, spoken
 from benchmarks.quality import MEASURES
-from benchmarks.shared_models import EMBEDDER, cached_vectors
+from benchmarks.shared import timing
+from benchmarks.shared.chat_peers import K, LangGraphStore, Mem0, spoken
+from benchmarks.shared.models import EMBEDDER, cached_vectors
 from sennit import Sennit
 from sennit.evaluation.datasets import load_dataset
 from sennit.evaluation.runner import Answer, evaluate

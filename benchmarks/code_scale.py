@@ -27,14 +27,15 @@ from statistics import median, quantiles
 import psutil
 from sqlalchemy import select
 
-from benchmarks import timing
-from benchmarks.synthetic import index_without_embedding
+from benchmarks.shared import timing
+from benchmarks.shared.synthetic import index_without_embedding
 from sennit import Sennit
 from sennit.code.languages import languages_of
 from sennit.code.parsing import read_code
 from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.core.errors import UnreadableError
-from sennit.stores.ledger import chunks, schema
+from sennit.stores.ledger import schema
+from sennit.stores.ledger.derived import chunks
 
 WORK = Path(".benchmarks/code-scale")
 MB = 1e6

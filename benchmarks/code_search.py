@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from benchmarks.code_labels import Question, ndcg, read_docs_questions, read_questions
 from benchmarks.repositories import Repo, fetch
+from benchmarks.shared.code_labels import Question, ndcg, read_docs_questions, read_questions
 from sennit import Sennit
 from sennit.core.types.results import SearchResult
 from sennit.models.tokens import TokenCounter

@@ -18,7 +18,7 @@ from sennit.core.config.options import DEFAULT_GROUP
 from sennit.core.types.filters import Scope
 from sennit.models.objects import LangChainModel
 from sennit.stores.knowledge.backend import Criteria
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 
 CONTEXT_CHARS = 60
 

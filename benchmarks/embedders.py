@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import timing
+from benchmarks.shared import timing
 from sennit.core.config.settings import DEFAULT_MODELS, PRESETS
 
 

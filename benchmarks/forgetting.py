@@ -11,8 +11,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks import growth, timing
-from benchmarks.synthetic import Vault
+from benchmarks import growth
+from benchmarks.shared import timing
+from benchmarks.shared.synthetic import Vault
 from sennit import Sennit
 
 

@@ -20,7 +20,8 @@ from sennit.core.types.filters import Scope
 from sennit.evaluation.datasets import load_dataset
 from sennit.home import open_home
 from sennit.stores.knowledge.backend import Criteria
-from sennit.stores.ledger import chunks, vectors
+from sennit.stores.ledger.derived import chunks
+from sennit.stores.ledger.modelled import vectors
 
 FOLDER = Path(".benchmarks/graph-quality")
 K = 5

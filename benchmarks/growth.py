@@ -21,8 +21,9 @@ from statistics import median
 
 import psutil
 
-from benchmarks import timing, vector_recall
-from benchmarks.synthetic import SECTIONS_PER_NOTE, Vault, index_without_embedding
+from benchmarks import vector_recall
+from benchmarks.shared import timing
+from benchmarks.shared.synthetic import SECTIONS_PER_NOTE, Vault, index_without_embedding
 from sennit import Sennit
 
 FOLDER = timing.WORK.resolve() / "growth"

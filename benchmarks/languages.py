@@ -9,8 +9,8 @@ import argparse
 from pathlib import Path, PurePosixPath
 from statistics import fmean
 
-from benchmarks import timing
 from benchmarks.quality import CONFIGURATIONS
+from benchmarks.shared import timing
 from sennit import Sennit
 
 QUESTIONS = Path(__file__).with_name("chinese_questions.tsv")

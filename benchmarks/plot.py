@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from matplotlib.transforms import Bbox
 
-from benchmarks.peers import FLOAT
-from benchmarks.timing import WORK
+from benchmarks.shared.peers import FLOAT
+from benchmarks.shared.timing import WORK
 
 MEASURES = {"recall@5": "Recall@5, %", "ndcg@10": "nDCG@10 × 100"}
 COLOURS = {"Sennit": "#0b62a4", "LangChain": "#b4570b", "Haystack": "#2c7a55"}

@@ -21,9 +21,9 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import peers, timing
-from benchmarks.peers import FLOAT, FLOOR, INT8, RERANKED, K
-from benchmarks.shared_models import EMBEDDER, Int8Embeddings, cached_vectors
+from benchmarks.shared import peers, timing
+from benchmarks.shared.models import EMBEDDER, Int8Embeddings, cached_vectors
+from benchmarks.shared.peers import FLOAT, FLOOR, INT8, RERANKED, K
 from sennit import Sennit
 from sennit.evaluation.datasets import load_dataset
 from sennit.evaluation.runner import Answer, evaluate

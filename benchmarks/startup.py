@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks import timing
+from benchmarks.shared import timing
 
 SENNIT = ("-m", "sennit")
 BARE_IMPORT = "import lancedb, langgraph.graph, onnxruntime"

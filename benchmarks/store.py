@@ -25,7 +25,7 @@ from sennit.evaluation.metrics import recall
 from sennit.evaluation.significance import bootstrap_interval
 from sennit.indexing.vectors.embedding import cached_vectors
 from sennit.langchain import SennitStore
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 
 SHAPES = {"text": ("text",), "turn": ("text", "speaker", "time")}
 PART = " passage "

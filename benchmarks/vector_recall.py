@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks import timing
+from benchmarks.shared import timing
 from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.filters import Scope
@@ -19,7 +19,7 @@ from sennit.stores.documents import tables
 from sennit.stores.documents.care import ROWS_PER_PARTITION, VECTOR_INDEX_FROM
 from sennit.stores.documents.names import vector_table
 from sennit.stores.ledger.engine.database import LEDGER_FILE
-from sennit.stores.ledger.vectors import STORED
+from sennit.stores.ledger.modelled.vectors import STORED
 
 EMBEDDER = DEFAULT_MODELS.embedder
 GROUP = "pool"

@@ -28,9 +28,10 @@ from sennit.stores.failures import explain
 from sennit.stores.knowledge.backend import GRAPH_FOLDER, Backend
 from sennit.stores.knowledge.sqlite.backend import SqliteBackend
 from sennit.stores.knowledge.store import KnowledgeStore
-from sennit.stores.ledger import Ledger, queue, spaces
+from sennit.stores.ledger import Ledger, queue
 from sennit.stores.ledger.engine.database import read_counters
-from sennit.stores.ledger.spaces import Space
+from sennit.stores.ledger.modelled import spaces
+from sennit.stores.ledger.modelled.spaces import Space
 from sennit.stores.ledger.spending import LedgerMeter
 from sennit.stores.snapshots import Snapshot, Snapshots
 

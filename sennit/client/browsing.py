@@ -24,7 +24,8 @@ from sennit.memory.library import MAX_COUNTED, MAX_LABELS, linked, shelf
 from sennit.nodes.expand.code.codebase import code_text
 from sennit.nodes.plan.scope import scope_of
 from sennit.readers.shared.links import as_shown
-from sennit.stores.ledger import chunks, events, files, queue, sources
+from sennit.stores.ledger import events, files, queue, sources
+from sennit.stores.ledger.derived import chunks
 from sennit.stores.ledger.engine.migrations import current_format
 
 OPENING_CHARS = 80

@@ -17,7 +17,8 @@ from sennit.indexing.run import Run
 from sennit.indexing.upkeep import forgetting, selection, turns, updating
 from sennit.indexing.upkeep.selection import Selection
 from sennit.indexing.upkeep.updating import Changes
-from sennit.stores.ledger import chunks, queue
+from sennit.stores.ledger import queue
+from sennit.stores.ledger.derived import chunks
 
 Choice = Callable[[Connection], Selection]
 

@@ -21,7 +21,7 @@ from sennit.stores.behavior.questions import Embedding, judged_query
 from sennit.stores.behavior.review_log import read_reviews
 from sennit.stores.behavior.schedule import as_given
 from sennit.stores.behavior.subjects import attached
-from sennit.stores.ledger import vectors
+from sennit.stores.ledger.modelled import vectors
 from sennit.study import deck
 from sennit.study.activity import described
 from sennit.study.naming import attached_by_path

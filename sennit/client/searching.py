@@ -22,7 +22,7 @@ from sennit.nodes.plan.node import check_query, first_plan
 from sennit.nodes.plan.scope import scope_of
 from sennit.nodes.retrieve.knowledge import search_graph
 from sennit.stores.knowledge.admission import Admission
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 
 CACHE_SECONDS = 300
 """Results depend on the time of asking too: facts end, and attention fades."""

@@ -17,18 +17,9 @@ from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import family_of
 from sennit.indexing.chunks.facets import check_labels
 from sennit.indexing.entities.facts import takes_over_when_stated
-from sennit.stores.ledger import (
-    answers,
-    chunks,
-    events,
-    items,
-    listings,
-    pictures,
-    queue,
-    shown,
-    sources,
-    transcripts,
-)
+from sennit.stores.ledger import events, items, queue, shown, sources
+from sennit.stores.ledger.derived import chunks, listings
+from sennit.stores.ledger.modelled import answers, pictures, transcripts
 from sennit.stores.ledger.sources import ADDED, Entry
 
 MAX_ID_CHARS = 600

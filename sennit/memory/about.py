@@ -7,7 +7,7 @@ from sennit.core.types.filters import TELLS, seconds
 from sennit.core.types.hit_ids import hit_id
 from sennit.core.types.reports import Statement
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 from sennit.text.statements import is_first_person, is_standing
 from sennit.text.terms import terms
 

@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 
 from sennit.core.types.sources import Source
 from sennit.indexing.chunks.readable import readable
-from sennit.stores.ledger import names, sources
+from sennit.stores.ledger import sources
+from sennit.stores.ledger.derived import names
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.events import concept_key
 from sennit.text.terms import fold

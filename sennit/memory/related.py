@@ -17,7 +17,7 @@ from sennit.nodes.retrieve.scoring import query_vectors
 from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
 from sennit.stores.documents import DocumentStore
-from sennit.stores.ledger import vectors
+from sennit.stores.ledger.modelled import vectors
 from sennit.text.speakers import is_role
 from sennit.text.statements import is_constraint, is_instruction, is_standing, tells_of_change
 

@@ -11,7 +11,8 @@ from sennit.core.cache import Cache
 from sennit.core.types.chunks import Chunk
 from sennit.models.centres import Centres
 from sennit.models.protocols import Vectors
-from sennit.stores.ledger import chunks, vectors
+from sennit.stores.ledger.derived import chunks
+from sennit.stores.ledger.modelled import vectors
 
 T = TypeVar("T")
 

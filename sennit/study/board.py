@@ -13,7 +13,7 @@ from sennit.home import Home
 from sennit.models.regions import may_send
 from sennit.nodes.retrieve.behavior.topics import meaning_of
 from sennit.nodes.shared.state import Plan
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 from sennit.study.choosing import Item, on_canvas, weakest
 from sennit.study.clusters import Tie, ties_between
 from sennit.study.layout import canvas_of

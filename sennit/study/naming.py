@@ -17,7 +17,7 @@ from sennit.indexing.files.places import indexed
 from sennit.nodes.expand.code.codebase import MAX_NEAREST, MIN_LIKENESS, Codebase
 from sennit.stores.behavior.history import History
 from sennit.stores.behavior.subjects import attached, pages_of
-from sennit.stores.ledger import chunks, names
+from sennit.stores.ledger.derived import chunks, names
 from sennit.stores.ledger.events import concept_key
 
 _CARD = re.compile(r"(.+)(?:#| card )([^#\s]+)")

@@ -18,7 +18,8 @@ from sennit.models.protocols import Vectors
 from sennit.nodes.expand.code.copies import near_copies
 from sennit.nodes.pack.hits import whole_hit
 from sennit.stores.knowledge.backend import Backend, Criteria
-from sennit.stores.ledger import chunks, vectors
+from sennit.stores.ledger.derived import chunks
+from sennit.stores.ledger.modelled import vectors
 from sennit.study.naming import chunks_of, nearest_names
 
 CANDIDATES_PER_RESULT = 3  # A source's best chunk only roughly says how the whole will compare.

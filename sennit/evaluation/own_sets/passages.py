@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sennit.core.types.chunks import Chunk
-from sennit.stores.ledger import Ledger, chunks
+from sennit.stores.ledger import Ledger
+from sennit.stores.ledger.derived import chunks
 from sennit.text.terms import is_content
 
 MIN_TERMS = 6

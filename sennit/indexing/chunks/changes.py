@@ -12,7 +12,9 @@ from sennit.core.types.chunks import Chunk
 from sennit.core.types.filters import Lifetime
 from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import NEIGHBORS, derive
-from sennit.stores.ledger import answers, chunks, queue, sources
+from sennit.stores.ledger import queue, sources
+from sennit.stores.ledger.derived import chunks
+from sennit.stores.ledger.modelled import answers
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from sennit.core.ids import digest
 from sennit.core.types.labels import division
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.units import pieces
-from sennit.stores.ledger.answers import CONTINUITY, Answers
+from sennit.stores.ledger.modelled.answers import CONTINUITY, Answers
 from sennit.text.terms import is_content, terms
 
 SEPARATOR = "\n\n"

@@ -25,7 +25,7 @@ from sennit.indexing.chunks.statements import with_statements
 from sennit.indexing.entities import facts
 from sennit.readers.shared.quotes import quoted_once
 from sennit.stores.knowledge.backend import predicate_key
-from sennit.stores.ledger.answers import CONTEXT, Answers
+from sennit.stores.ledger.modelled.answers import CONTEXT, Answers
 from sennit.text.languages import language_of
 from sennit.text.terms import terms, unaccented
 from sennit.text.time_phrases import find_time_phrases

@@ -16,7 +16,8 @@ from sennit.indexing.chunks.changes import Change
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import file_vectors, vector_sets
 from sennit.stores.documents.names import keyword_table
-from sennit.stores.ledger import chunks, queue, versions
+from sennit.stores.ledger import queue
+from sennit.stores.ledger.derived import chunks, versions
 
 SOURCES_PER_COMMIT = 5000
 

@@ -9,8 +9,10 @@ from sennit.indexing.chunks import changes, filing
 from sennit.indexing.chunks.changes import Change
 from sennit.indexing.run import Batch, Run
 from sennit.indexing.vectors.embedding import vector_sets
-from sennit.stores.ledger import chunks, queue, vectors, vocabulary
+from sennit.stores.ledger import queue
+from sennit.stores.ledger.derived import chunks, vocabulary
 from sennit.stores.ledger.engine.statements import batches
+from sennit.stores.ledger.modelled import vectors
 
 FAMILIES_PER_COMMIT = 2000
 FAMILIES_AT_ONCE = 100

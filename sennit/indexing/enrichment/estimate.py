@@ -25,8 +25,10 @@ from sennit.models import ModelOptions, estimate_cost, is_hosted
 from sennit.models.media import pictures
 from sennit.models.prices import find_traits
 from sennit.models.regions import check_region, may_send
-from sennit.stores.ledger import Ledger, chunks, queue, vectors
-from sennit.stores.ledger.spaces import Space
+from sennit.stores.ledger import Ledger, queue
+from sennit.stores.ledger.derived import chunks
+from sennit.stores.ledger.modelled import vectors
+from sennit.stores.ledger.modelled.spaces import Space
 
 ITEMS_AT_ONCE = 500
 CHARS_PER_TOKEN = 4

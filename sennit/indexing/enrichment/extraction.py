@@ -16,7 +16,7 @@ from sennit.indexing.enrichment.llm_calls import Asker, Matter
 from sennit.indexing.enrichment.situating import is_remembered, spoken
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores.ledger import sources
-from sennit.stores.ledger.answers import FACTS
+from sennit.stores.ledger.modelled.answers import FACTS
 
 if TYPE_CHECKING:
     from sennit.indexing.enrichment.scratch_graph import ScratchGraph

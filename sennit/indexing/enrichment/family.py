@@ -9,8 +9,9 @@ from sennit.core.config.settings import Settings
 from sennit.core.types.chunks import Chunk
 from sennit.core.types.sources import Source
 from sennit.indexing.chunks.derive import derive
-from sennit.stores.ledger import answers, sources
-from sennit.stores.ledger.answers import Answers
+from sennit.stores.ledger import sources
+from sennit.stores.ledger.modelled import answers
+from sennit.stores.ledger.modelled.answers import Answers
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,8 @@ from sennit.core.types.chunks import Chunk
 from sennit.core.types.reports import IndexReport
 from sennit.core.types.sources import Block, Fact, Source
 from sennit.indexing import intake
-from sennit.stores.ledger import answers, sources
+from sennit.stores.ledger import sources
+from sennit.stores.ledger.modelled import answers
 
 STATED_BY = "stated_by"
 """The metadata field that names an extracted fact's source."""

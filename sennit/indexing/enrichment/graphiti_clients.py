@@ -18,7 +18,8 @@ from sennit.core.ids import digest
 from sennit.core.types.messages import Message
 from sennit.indexing.enrichment.llm_calls import ONLY_DATA, Matter, quoted, unquoted
 from sennit.models.protocols import ChatModel, Prompt, Vectors
-from sennit.stores.ledger import Ledger, answers
+from sennit.stores.ledger import Ledger
+from sennit.stores.ledger.modelled import answers
 
 MAX_TOKENS = 4096
 """Enough for one chunk. Graphiti asks for four times this, which a spending cap would reserve."""

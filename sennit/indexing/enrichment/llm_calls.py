@@ -13,7 +13,8 @@ from sennit.core.ids import digest
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.run import Run
 from sennit.models.protocols import BadAnswerError, ChatModel, Prompt, RefusedError
-from sennit.stores.ledger import answers, queue
+from sennit.stores.ledger import queue
+from sennit.stores.ledger.modelled import answers
 
 PARALLEL_CALLS = 8
 MAX_BAD_ANSWERS = 3

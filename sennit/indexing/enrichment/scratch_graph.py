@@ -35,7 +35,7 @@ from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import cached_vectors
 from sennit.models.protocols import ChatModel, Vectors
 from sennit.stores.ledger import queue
-from sennit.stores.ledger.spaces import Space
+from sennit.stores.ledger.modelled.spaces import Space
 from sennit.text.terms import is_content, terms
 
 GROUP = "scratch"

@@ -12,9 +12,10 @@ from sennit.indexing.enrichment.family import Family, load_families
 from sennit.indexing.enrichment.findings import Place
 from sennit.indexing.enrichment.topics import boundaries
 from sennit.indexing.run import Run
-from sennit.stores.ledger import answers, queue
-from sennit.stores.ledger.answers import CONTEXT, CONTINUITY, FACTS, STEP
+from sennit.stores.ledger import queue
 from sennit.stores.ledger.engine.statements import batches
+from sennit.stores.ledger.modelled import answers
+from sennit.stores.ledger.modelled.answers import CONTEXT, CONTINUITY, FACTS, STEP
 
 FAMILIES_AT_ONCE = 500
 

@@ -18,7 +18,7 @@ from sennit.indexing.enrichment.llm_calls import (
 )
 from sennit.models.options import has_small_context
 from sennit.models.protocols import BadAnswerError, Prompt
-from sennit.stores.ledger.answers import CONTEXT
+from sennit.stores.ledger.modelled.answers import CONTEXT
 
 WINDOW_BYTES = 60_000
 """A longer document is shown a window at a time."""

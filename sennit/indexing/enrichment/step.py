@@ -15,7 +15,8 @@ from sennit.indexing.enrichment.situating import context_questions
 from sennit.indexing.enrichment.topics import topic_questions
 from sennit.indexing.run import Run
 from sennit.models.regions import check_region
-from sennit.stores.ledger import answers, queue
+from sennit.stores.ledger import queue
+from sennit.stores.ledger.modelled import answers
 
 FAMILIES_PER_COMMIT = 32
 

@@ -15,8 +15,8 @@ from sennit.indexing.chunks.units import pieces
 from sennit.indexing.enrichment.family import Family
 from sennit.indexing.enrichment.llm_calls import ONLY_DATA, Matter, Question, object_schema, quoted
 from sennit.models.protocols import BadAnswerError, Prompt
-from sennit.stores.ledger.answers import CONTINUITY
 from sennit.stores.ledger.engine.statements import batches
+from sennit.stores.ledger.modelled.answers import CONTINUITY
 
 PAIRS_PER_CALL = 25
 SIDE_CHARS = 400

@@ -19,8 +19,8 @@ from sennit.indexing.entities.naming import (
 )
 from sennit.readers.shared.links import link_name
 from sennit.stores.knowledge.backend import Entity, entity_id
-from sennit.stores.ledger import names
-from sennit.stores.ledger.names import Name, Summary
+from sennit.stores.ledger.derived import names
+from sennit.stores.ledger.derived.names import Name, Summary
 from sennit.text.names import (
     MAX_NAME_CHARS,
     Span,

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import Connection
 
 from sennit.readers.shared.links import link_name, page_name, page_path
-from sennit.stores.ledger import names
+from sennit.stores.ledger.derived import names
+from sennit.stores.ledger.derived.names import Name
 from sennit.stores.ledger.events import concept_key
-from sennit.stores.ledger.names import Name
 from sennit.text.terms import fold
 
 

@@ -16,7 +16,9 @@ from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.models.protocols import Vectors
 from sennit.stores.knowledge.backend import Episode, Passage
-from sennit.stores.ledger import Ledger, names, queue, sources, vectors
+from sennit.stores.ledger import Ledger, queue, sources
+from sennit.stores.ledger.derived import names
+from sennit.stores.ledger.modelled import vectors
 
 SOURCES_PER_COMMIT = 400
 SOURCES_PER_REPORT = 50

@@ -18,8 +18,9 @@ from sennit.indexing.entities.link_targets import file_key, to_link_again
 from sennit.indexing.run import Run
 from sennit.readers.shared.links import link_name
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import chunks, names, queue, sources
-from sennit.stores.ledger.names import Name, Role
+from sennit.stores.ledger import queue, sources
+from sennit.stores.ledger.derived import chunks, names
+from sennit.stores.ledger.derived.names import Name, Role
 from sennit.text.names import (
     MAX_NAME_CHARS,
     defined_name,

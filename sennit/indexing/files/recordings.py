@@ -13,9 +13,9 @@ from sennit.core.ids import digest, digest_bytes
 from sennit.models.media import speech
 from sennit.readers.shared.links import RECORDINGS
 from sennit.readers.shared.names import split_name
-from sennit.stores.ledger import transcripts
 from sennit.stores.ledger.files import File
-from sennit.stores.ledger.transcripts import Transcript
+from sennit.stores.ledger.modelled import transcripts
+from sennit.stores.ledger.modelled.transcripts import Transcript
 
 SUBTITLE_SUFFIXES = frozenset({".srt", ".vtt"})
 _SAMPLES, _SAMPLE_BYTES = 64, 16_384

@@ -22,9 +22,10 @@ from sennit.core.unicode import without_surrogates
 from sennit.indexing.files.contents import LOG_SUFFIX
 from sennit.indexing.files.ignore_rules import printable
 from sennit.indexing.files.recordings import SUBTITLE_SUFFIXES
-from sennit.stores.ledger import files, listings
+from sennit.stores.ledger import files
+from sennit.stores.ledger.derived import listings
+from sennit.stores.ledger.derived.listings import Listing
 from sennit.stores.ledger.files import File, Root
-from sennit.stores.ledger.listings import Listing
 
 SETTLED_NANOSECONDS = 2 * 10**9
 """A file that changed more recently could change again within the same tick of its clock."""

@@ -35,10 +35,11 @@ from sennit.readers.shared.links import IMAGES
 from sennit.readers.shared.names import split_name
 from sennit.readers.shared.secrets import SecretError
 from sennit.readers.shared.unread import name_only
-from sennit.stores.ledger import files, queue, sources, tombstones, transcripts
+from sennit.stores.ledger import files, queue, sources, tombstones
 from sennit.stores.ledger.engine.statements import batches
 from sennit.stores.ledger.files import File
-from sennit.stores.ledger.transcripts import Transcript
+from sennit.stores.ledger.modelled import transcripts
+from sennit.stores.ledger.modelled.transcripts import Transcript
 
 FILES_PER_COMMIT = 500
 

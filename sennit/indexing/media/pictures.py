@@ -12,8 +12,9 @@ from sennit.models.protocols import RefusedError
 from sennit.models.regions import check_region
 from sennit.readers.shared.links import IMAGES
 from sennit.readers.shared.names import split_name
-from sennit.stores.ledger import files, pictures, queue, sources
+from sennit.stores.ledger import files, queue, sources
 from sennit.stores.ledger.files import File
+from sennit.stores.ledger.modelled import pictures
 
 MAX_REFUSALS = 3
 """In a row. One may be a content filter's; more mean a model that takes no pictures."""

@@ -13,8 +13,9 @@ from sennit.indexing.files.recordings import can_transcribe, method
 from sennit.indexing.files.walk import on_disk
 from sennit.indexing.run import Run
 from sennit.models.media.speech import SAMPLE_RATE, WINDOW, Samples, open_listener
-from sennit.stores.ledger import Ledger, files, queue, sources, transcripts
-from sennit.stores.ledger.transcripts import Transcript
+from sennit.stores.ledger import Ledger, files, queue, sources
+from sennit.stores.ledger.modelled import transcripts
+from sennit.stores.ledger.modelled.transcripts import Transcript
 
 STEP = "Transcribing"
 """Its progress is in seconds of one recording."""

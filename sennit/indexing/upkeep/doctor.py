@@ -18,9 +18,11 @@ from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores import sqlite
 from sennit.stores.documents.names import keyword_table, statement_table, vector_table
 from sennit.stores.failures import explained
-from sennit.stores.ledger import answers, chunks, queue, schema, sources, vocabulary
+from sennit.stores.ledger import queue, schema, sources
+from sennit.stores.ledger.derived import chunks, vocabulary
 from sennit.stores.ledger.engine.statements import batches, starts_with
-from sennit.stores.ledger.vectors import QUERY_PREFIX
+from sennit.stores.ledger.modelled import answers
+from sennit.stores.ledger.modelled.vectors import QUERY_PREFIX
 
 FAMILIES_PER_READ = 500
 _CURE = "run `sennit rebuild`"

@@ -9,7 +9,8 @@ from sennit.core.types.filters import FOREVER
 from sennit.indexing.run import Run
 from sennit.stores import sqlite
 from sennit.stores.failures import explained
-from sennit.stores.ledger import queue, shown, versions
+from sennit.stores.ledger import queue, shown
+from sennit.stores.ledger.derived import versions
 from sennit.stores.ledger.engine.database import LEDGER_FILE, advance
 
 EVALUATIONS = "eval"

@@ -13,19 +13,9 @@ from sennit.indexing.files import forgotten
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import expiry, turns
 from sennit.indexing.upkeep.selection import Selection, receipt
-from sennit.stores.ledger import (
-    answers,
-    chunks,
-    events,
-    files,
-    listings,
-    marks,
-    queue,
-    schema,
-    shown,
-    sources,
-    vocabulary,
-)
+from sennit.stores.ledger import events, files, marks, queue, schema, shown, sources
+from sennit.stores.ledger.derived import chunks, listings, vocabulary
+from sennit.stores.ledger.modelled import answers
 from sennit.stores.ledger.sources import Entry
 
 

@@ -13,7 +13,8 @@ from sennit.core.types.filters import Scope, seconds
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.upkeep import turns
 from sennit.readers.shared.quotes import quotes_of
-from sennit.stores.ledger import chunks, events, files, queue, schema, sources
+from sennit.stores.ledger import events, files, queue, schema, sources
+from sennit.stores.ledger.derived import chunks
 from sennit.stores.ledger.engine.statements import at_or_under, batches
 from sennit.stores.ledger.files import File
 from sennit.stores.ledger.sources import Entry

@@ -7,9 +7,11 @@ from sennit.core.errors import StoreError
 from sennit.indexing.run import Run
 from sennit.indexing.vectors.embedding import vector_sets
 from sennit.stores.documents.names import is_keywords, model_tables
-from sennit.stores.ledger import queue, schema, sources, vectors, versions
+from sennit.stores.ledger import queue, schema, sources
+from sennit.stores.ledger.derived import versions
 from sennit.stores.ledger.engine.database import advance
-from sennit.stores.ledger.vectors import QUERY_PREFIX
+from sennit.stores.ledger.modelled import vectors
+from sennit.stores.ledger.modelled.vectors import QUERY_PREFIX
 
 KEYS_PER_COMMIT = 5000
 

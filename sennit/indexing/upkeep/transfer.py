@@ -20,8 +20,10 @@ from sennit.core.types.reports import IndexReport
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import archive, expiry
 from sennit.models import is_hosted
-from sennit.stores.ledger import Ledger, events, listings, queue, schema, sources, spaces, vectors
+from sennit.stores.ledger import Ledger, events, queue, schema, sources
+from sennit.stores.ledger.derived import listings
 from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.modelled import spaces, vectors
 from sennit.stores.ledger.sources import Entry
 
 ROWS_PER_BATCH = 500

@@ -15,7 +15,7 @@ from sennit.core.types.reports import Echo
 from sennit.core.types.sources import Block, Source
 from sennit.stores.catalog import Catalog
 from sennit.stores.documents import DocumentStore
-from sennit.stores.ledger import chunks, vocabulary
+from sennit.stores.ledger.derived import chunks, vocabulary
 from sennit.stores.ledger.engine.statements import batches
 from sennit.text.names import words
 from sennit.text.terms import is_content, terms

@@ -12,7 +12,8 @@ from sennit.indexing import intake
 from sennit.indexing.run import Run
 from sennit.indexing.upkeep import turns
 from sennit.readers.records import read_record
-from sennit.stores.ledger import chunks, items, sources
+from sennit.stores.ledger import items, sources
+from sennit.stores.ledger.derived import chunks
 from sennit.stores.ledger.sources import ADDED
 from sennit.text.speakers import ROLES
 

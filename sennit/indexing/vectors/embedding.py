@@ -22,9 +22,11 @@ from sennit.models.options import HOSTED_PROVIDERS, is_hosted, split_name
 from sennit.models.protocols import Vectors
 from sennit.models.regions import regional_embedders
 from sennit.stores.documents.names import is_for, statement_table, vector_table
-from sennit.stores.ledger import chunks, queue, schema, sources, spaces, vectors, versions
+from sennit.stores.ledger import queue, schema, sources
+from sennit.stores.ledger.derived import chunks, versions
 from sennit.stores.ledger.engine.statements import batches
-from sennit.stores.ledger.spaces import WHOLE_HOME, Space
+from sennit.stores.ledger.modelled import spaces, vectors
+from sennit.stores.ledger.modelled.spaces import WHOLE_HOME, Space
 
 CHUNKS_PER_COMMIT = 1024
 LOCAL_TEXTS_PER_SAVE = 32 * (os.cpu_count() or 1)

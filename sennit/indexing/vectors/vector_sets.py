@@ -9,7 +9,7 @@ from sennit.core.errors import ModelError
 from sennit.models.options import LANGCHAIN, is_hosted, split_name
 from sennit.models.protocols import Embedder
 from sennit.models.regions import regional_embedders
-from sennit.stores.ledger.spaces import WHOLE_HOME, Space
+from sennit.stores.ledger.modelled.spaces import WHOLE_HOME, Space
 from sennit.text.terms import CHINESE_FROM, han_share
 
 

@@ -8,7 +8,7 @@ from sennit.core.types.chunks import Candidate
 from sennit.core.types.periods import Period
 from sennit.nodes.shared.state import Plan, Retry
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import vocabulary
+from sennit.stores.ledger.derived import vocabulary
 from sennit.text.languages import cue
 from sennit.text.matching import best_window, held, share
 from sennit.text.names import likely_names, words

@@ -10,7 +10,7 @@ from sennit.indexing.entities.naming import code_entity, key_of, symbol_key
 from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend, Criteria, Entity, entity_id
-from sennit.stores.ledger import names
+from sennit.stores.ledger.derived import names
 from sennit.text.names import (
     Span,
     is_written_as_name,

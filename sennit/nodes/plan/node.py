@@ -19,7 +19,9 @@ from sennit.nodes.plan.wording import terms_to_count, with_purpose, with_terms
 from sennit.nodes.shared.state import BEHAVIOR, Plan, RetrievalState, Update
 from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
-from sennit.stores.ledger import chunks, events, queue, vectors, vocabulary
+from sennit.stores.ledger import events, queue
+from sennit.stores.ledger.derived import chunks, vocabulary
+from sennit.stores.ledger.modelled import vectors
 from sennit.text.times import parse_time
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sennit.code.questions import analyze_code_query
 from sennit.core.config.options import Grain
 from sennit.nodes.shared.state import Plan
-from sennit.stores.ledger.vocabulary import EVERY_CHUNK, FACT, LENGTH, TELLING, in_language
+from sennit.stores.ledger.derived.vocabulary import EVERY_CHUNK, FACT, LENGTH, TELLING, in_language
 from sennit.text.languages import LANGUAGES, cue, language_of
 from sennit.text.names import Span
 from sennit.text.speakers import in_their_words, possible_speakers

@@ -10,7 +10,7 @@ from sennit.core.types.chunks import Candidate, best_first
 from sennit.models.chosen import Models
 from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import vectors
+from sennit.stores.ledger.modelled import vectors
 
 
 def diversified(

@@ -23,8 +23,8 @@ from sennit.models.regions import check_region
 from sennit.nodes.retrieve.node import Store, depth
 from sennit.nodes.shared.state import Answer, Plan
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import pictures
 from sennit.stores.ledger.engine.statements import batches
+from sennit.stores.ledger.modelled import pictures
 
 PICTURES = "pictures"
 CHANCE = 2.0

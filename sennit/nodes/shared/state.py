@@ -13,7 +13,7 @@ from sennit.core.types.filters import Scope
 from sennit.core.types.periods import Period
 from sennit.core.types.results import Hit
 from sennit.nodes.shared.recalled import Recalled
-from sennit.stores.ledger.spaces import Space
+from sennit.stores.ledger.modelled.spaces import Space
 
 T = TypeVar("T")
 

@@ -13,7 +13,8 @@ from sennit.models.protocols import Vectors
 from sennit.stores.behavior.history import History
 from sennit.stores.behavior.questions import Embedding
 from sennit.stores.behavior.subjects import pages_of
-from sennit.stores.ledger import Ledger, events, queue, shown, vectors
+from sennit.stores.ledger import Ledger, events, queue, shown
+from sennit.stores.ledger.modelled import vectors
 
 GROUPS_IN_MEMORY = 256
 

@@ -13,7 +13,8 @@ from sennit.core.types.events import STUDY_KINDS, Event
 from sennit.core.types.hit_ids import split_hit_id
 from sennit.stores.behavior.history import CARD_PREFIX as CARD_PREFIX
 from sennit.stores.behavior.history import History, Subject
-from sennit.stores.ledger import chunks, names, sources
+from sennit.stores.ledger import sources
+from sennit.stores.ledger.derived import chunks, names
 from sennit.stores.ledger.events import concept_key
 from sennit.text.names import name_key
 

@@ -12,7 +12,7 @@ from sennit.core.types.chunks import Candidate, Chunk, best_first
 from sennit.core.types.filters import Lifetime, Scope
 from sennit.models.protocols import Vectors
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import vectors
+from sennit.stores.ledger.modelled import vectors
 from sennit.text.matching import saturated
 
 ROW_BYTES = 700

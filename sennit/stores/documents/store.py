@@ -18,7 +18,7 @@ from sennit.stores.catalog import Catalog
 from sennit.stores.documents.locations import lance_options
 from sennit.stores.documents.names import keyword_table, statement_table, vector_table
 from sennit.stores.documents.shelf import Shelf, Values, statements_of, terms_of, vectors_of
-from sennit.stores.ledger import chunks, versions
+from sennit.stores.ledger.derived import chunks, versions
 
 if TYPE_CHECKING:
     from sennit.stores.documents.tables import At, Tables

@@ -1,27 +1,25 @@
-"""LanceDB. A group has one table for BM25F and two for each model's vectors. Each row also has
-what filters need."""
+"""LanceDB. A group has one table for BM25F and two for each model's vectors."""
 
 import re
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import reduce
 from typing import Any
 
 import lancedb
-import numpy as np
 import pyarrow as pa
-from lancedb.expr import Expr, col, lit
+from lancedb.expr import col, lit
 from lancedb.query import BooleanQuery, CombinedFieldsQuery, FullTextOperator, MatchQuery, Occur
 
 from sennit.core.errors import StoreError
 from sennit.core.ids import digest
 from sennit.core.types.chunks import Candidate, Chunk
-from sennit.core.types.filters import FOREVER, Lifetime, Scope
+from sennit.core.types.filters import Scope
 from sennit.models.protocols import Vectors
 from sennit.stores.documents import care
 from sennit.stores.documents.care import TEXT_FIELDS
 from sennit.stores.documents.names import OURS, is_keywords, is_of
+from sennit.stores.documents.rows import with_terms, with_vectors, within
 from sennit.stores.failures import explain
 from sennit.stores.ledger.engine.statements import batches
 
@@ -32,14 +30,6 @@ METADATA_CACHE_BYTES = 8 * 2**20
 """Each write adds entries for its version, which take over twice the memory that is counted."""
 
 
-def _packed(name: str) -> pa.Field:
-    return pa.field(name, pa.string(), metadata={"lance-encoding:compression": "zstd"})
-
-
-_FILTERED = pa.schema(
-    [*((name, pa.string()) for name in ("id", "owner")), _packed("facets")]
-    + [(name, pa.float64()) for name in Lifetime.__slots__]
-)
 At = tuple[str, int | None]
 """A table's name, and the version to read."""
 
@@ -90,7 +80,7 @@ class Tables:
         """Scores are times."""
 
         async def search(table: Any) -> pa.Table:
-            return await _within(table.query(), scope).select(["id", "first"]).to_arrow()
+            return await within(table.query(), scope).select(["id", "first"]).to_arrow()
 
         rows = await self._read(at, search)
         rows = rows.sort_by([("first", "descending"), ("id", "ascending")]).slice(0, limit)
@@ -121,17 +111,13 @@ class Tables:
             return {name: await (await self._table(name)).version() for name in names}
 
     async def put_keywords(self, name: str, chunks: Sequence[Chunk]) -> None:
-        rows = _filtered(chunks)
-        for field in TEXT_FIELDS:
-            terms = pa.array([getattr(chunk, field) for chunk in chunks], pa.string())
-            rows = rows.append_column(_packed(field), terms)
-        await self._upsert(name, rows)
+        await self._upsert(name, with_terms(chunks))
 
     async def put_vectors(self, name: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
-        await self._upsert(name, _with_vectors(chunks, vectors))
+        await self._upsert(name, with_vectors(chunks, vectors))
 
     async def put_statements(self, name: str, chunks: Sequence[Chunk], vectors: Vectors) -> None:
-        rows = _with_vectors([chunk for chunk in chunks for _ in chunk.statements], vectors)
+        rows = with_vectors([chunk for chunk in chunks for _ in chunk.statements], vectors)
         await self._upsert(name, rows, one_each=False)
 
     async def prune(self, group: str, sources: Sequence[str], keep: set[str]) -> None:
@@ -312,7 +298,7 @@ async def _best(search: Any, score: str, scope: Scope, limit: int) -> pa.Table:
         lives = zip(rows["starts"].to_pylist(), rows["ends"].to_pylist(), strict=True)
         if all(starts <= moment < ends for starts, ends in lives):
             return rows
-    return await _within(search, scope).select(["id", score]).to_arrow()
+    return await within(search, scope).select(["id", score]).to_arrow()
 
 
 async def _has_any(table: Any, ids: Sequence[str]) -> bool:
@@ -320,42 +306,3 @@ async def _has_any(table: Any, ids: Sequence[str]) -> bool:
         if await table.query().where(col("id").isin(part)).select(["id"]).limit(1).to_list():
             return True
     return False
-
-
-def _filtered(chunks: Sequence[Chunk]) -> pa.Table:
-    lives = [Lifetime.of(chunk) for chunk in chunks]
-    columns: dict[str, list[Any]] = {
-        "id": [chunk.id for chunk in chunks],
-        "owner": [digest(chunk.group, chunk.source) for chunk in chunks],
-        "facets": [chunk.facets for chunk in chunks],
-    }
-    columns |= {name: [getattr(life, name) for life in lives] for name in Lifetime.__slots__}
-    return pa.table(columns, schema=_FILTERED)
-
-
-def _with_vectors(chunks: Sequence[Chunk], vectors: Vectors) -> pa.Table:
-    column = pa.FixedSizeListArray.from_arrays(vectors.astype(np.float16).ravel(), vectors.shape[1])
-    return _filtered(chunks).append_column("vector", column)
-
-
-def _within(query: Any, scope: Scope) -> Any:
-    tests = [_any_facet(facets) for facets in scope.require]
-    if scope.forbid:
-        tests.append(~_any_facet(scope.forbid))
-    if scope.withheld:
-        tests.append(~col("owner").isin([digest(*owner) for owner in scope.withheld]))
-    if scope.since > -FOREVER:
-        tests.append(col("last") >= lit(scope.since))
-    if scope.until < FOREVER:
-        tests.append(col("first") <= lit(scope.until))
-    if scope.valid_at is not None:
-        tests += [col("starts") <= lit(scope.valid_at), col("ends") > lit(scope.valid_at)]
-    return query.where(reduce(Expr.and_, tests)) if tests else query
-
-
-def _any_facet(facets: Sequence[str]) -> Expr:
-    """A balanced tree, because a chain of a thousand alternatives would overflow the stack."""
-    if len(facets) == 1:
-        return col("facets").contains(facets[0])
-    middle = len(facets) // 2
-    return _any_facet(facets[:middle]) | _any_facet(facets[middle:])

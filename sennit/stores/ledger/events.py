@@ -12,8 +12,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, selec
 from sennit.core.ids import digest
 from sennit.core.types.events import STUDY_KINDS, Event
 from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.modelled.vectors import QUERY_PREFIX
 from sennit.stores.ledger.schema import counters, events, names, vectors
-from sennit.stores.ledger.vectors import QUERY_PREFIX
 from sennit.text.names import MAX_NAME_CHARS, name_key
 
 COUNTER = "events"

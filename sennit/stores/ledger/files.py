@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select, 
 from sennit.core.ids import digest, digest_bytes
 from sennit.core.types.reports import Skipped
 from sennit.core.unicode import without_surrogates
-from sennit.stores.ledger import listings
+from sennit.stores.ledger.derived import listings
 from sennit.stores.ledger.engine.statements import at_or_under, batches, starts_with, upsert
 from sennit.stores.ledger.schema import files, roots, sources
 

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from sennit.indexing.chunks import changes
-from sennit.stores.ledger import chunks, sources
+from sennit.stores.ledger import sources
+from sennit.stores.ledger.derived import chunks
 
 
 def turn(number, **fields):

@@ -8,7 +8,7 @@ from sennit.core.config.settings import Chunking
 from sennit.core.types.sources import Block, Source
 from sennit.indexing.chunks.chunking import SEPARATOR, boundary_key, join_units, units_of
 from sennit.readers import ReadOptions, read_file
-from sennit.stores.ledger.answers import CONTINUITY
+from sennit.stores.ledger.modelled.answers import CONTINUITY
 
 NOON = datetime(2025, 3, 3, 12, tzinfo=UTC)
 ENGLISH = (

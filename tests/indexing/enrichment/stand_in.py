@@ -3,7 +3,7 @@
 import ast
 import re
 
-from sennit.stores.ledger import answers
+from sennit.stores.ledger.modelled import answers
 
 CLAUDE = "anthropic:claude-haiku-4-5"
 STATEMENT = re.compile(r"([A-Z]\w+) (works at|lives in) ([A-Z][\w&;/>]+)(?: since (\d{4}))?")

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from sennit.stores.ledger import sources
-from sennit.stores.ledger.answers import FACTS, STEP
+from sennit.stores.ledger.modelled.answers import FACTS, STEP
 from tests.indexing.enrichment.stand_in import CLAUDE, chats, kept
 
 EXTRACTING = {"llm": CLAUDE, "llm_context": False, "extraction": {"everywhere": True}}

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from sennit.indexing.enrichment import llm_calls, situating
-from sennit.stores.ledger.answers import CONTEXT, CONTINUITY
+from sennit.stores.ledger.modelled.answers import CONTEXT, CONTINUITY
 from tests.indexing.enrichment.stand_in import CLAUDE, chats, kept, note, reply, tagged
 from tests.models.providers import CUT_OFF
 

@@ -9,7 +9,7 @@ from sennit import InputError, NotFoundError, Sennit
 from sennit.core.types.reports import IndexReport
 from sennit.indexing import intake
 from sennit.readers.records import read_record
-from sennit.stores.ledger import answers
+from sennit.stores.ledger.modelled import answers
 from sennit.stores.ledger.sources import ADDED
 from tests.inspection import child, files_of, found, rows, written_in
 from tests.readers.test_mail import message

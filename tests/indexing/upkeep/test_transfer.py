@@ -5,7 +5,8 @@ import json
 import pytest
 
 from sennit import InputError, Sennit, SennitError
-from sennit.stores.ledger import answers, keys, schema
+from sennit.stores.ledger import keys, schema
+from sennit.stores.ledger.modelled import answers
 from sennit.stores.ledger.schema import KEPT
 from sennit.text.languages import LANGUAGES
 from tests.inspection import found, rows, sql

@@ -5,7 +5,7 @@ import pytest
 from sennit import Sennit
 from sennit.core.types.chunks import Candidate
 from sennit.nodes.expand.hops import follow_graph
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 from tests.nodes.plans import plan_for
 
 PAGES = {

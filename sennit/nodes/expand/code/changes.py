@@ -7,7 +7,7 @@ from sennit.nodes.expand.code.codebase import Codebase
 from sennit.nodes.expand.code.intents import MAX_CHAIN, ORDER_STEP, Pick
 from sennit.nodes.expand.code.lookup import Lookup
 from sennit.nodes.expand.code.signals import name_terms
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 from sennit.text.languages import cue
 from sennit.text.matching import coverage
 from sennit.text.terms import is_content

@@ -14,7 +14,8 @@ from sennit.code.roles import code_role
 from sennit.core.types.code_results import Defined, Site
 from sennit.core.types.sources import Code, Lines, Reference, Source
 from sennit.indexing.entities.naming import symbol_key
-from sennit.stores.ledger import names, queue, sources
+from sennit.stores.ledger import queue, sources
+from sennit.stores.ledger.derived import names
 
 MAX_LINE_CHARS = 160  # Longer lines are data.
 MAX_NEAREST = 3

@@ -20,7 +20,7 @@ from sennit.core.types.study import Similar
 from sennit.indexing.files.places import indexed, matching
 from sennit.nodes.expand.code.codebase import Codebase, code_text
 from sennit.nodes.pack.hits import whole_hit
-from sennit.stores.ledger import chunks
+from sennit.stores.ledger.derived import chunks
 
 MAX_SAMPLE_CHARS = 200_000
 MIN_SNIPPET_TOKENS = 12  # Fewer are found everywhere.

@@ -10,8 +10,8 @@ from sennit.indexing.entities.naming import symbol_key
 from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
 from sennit.stores.knowledge.backend import Backend
-from sennit.stores.ledger import chunks, names
-from sennit.stores.ledger.names import Name, Role
+from sennit.stores.ledger.derived import chunks, names
+from sennit.stores.ledger.derived.names import Name, Role
 
 MIN_FUZZY_CHARS = 5  # A shorter name is one typo from too many others.
 CHARS_PER_TYPO = 6  # Longer names are mistyped more.

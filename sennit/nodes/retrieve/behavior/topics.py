@@ -15,7 +15,7 @@ from sennit.models.chosen import Models
 from sennit.models.protocols import Vectors
 from sennit.nodes.shared.state import Plan
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import vectors
+from sennit.stores.ledger.modelled import vectors
 from sennit.text.languages import in_language_of
 from sennit.text.matching import coverage, held, share
 from sennit.text.terms import terms

@@ -20,7 +20,7 @@ from sennit.stores.behavior.likeness import PARAPHRASE, likeness
 from sennit.stores.behavior.questions import Embedding
 from sennit.stores.behavior.subjects import passages_of
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger import vectors
+from sennit.stores.ledger.modelled import vectors
 from sennit.text.languages import language_of
 from sennit.text.matching import coverage
 

@@ -7,7 +7,7 @@ from unittest.mock import patch
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from benchmarks.timing import WORK
+from benchmarks.shared.timing import WORK
 from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.core.ids import digest
 from sennit.models import ModelOptions, open_embedder, open_reranker

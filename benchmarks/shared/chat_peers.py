@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from langgraph.store.memory import InMemoryStore
 
-from benchmarks.shared_models import EMBEDDER, Int8Embeddings
+from benchmarks.shared.models import EMBEDDER, Int8Embeddings
 
 K = 10
 

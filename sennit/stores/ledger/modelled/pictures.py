@@ -7,8 +7,8 @@ from sqlalchemy import Connection, delete, select, update
 
 from sennit.models.protocols import Vectors
 from sennit.stores.ledger.engine.statements import batches, upsert
+from sennit.stores.ledger.modelled.vectors import STORED
 from sennit.stores.ledger.schema import chunks, pictures
-from sennit.stores.ledger.vectors import STORED
 
 
 def put(db: Connection, group: str, source: str, model: str, content: str, vector: Vectors) -> None:

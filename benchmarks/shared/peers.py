@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from benchmarks.shared_models import EMBEDDER, RERANKER, Int8Embeddings
+from benchmarks.shared.models import EMBEDDER, RERANKER, Int8Embeddings
 
 SHORTLIST = 20
 K = 10

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks.timing import evenly
+from benchmarks.shared.timing import evenly
 from sennit.core.config.settings import DEFAULT_MODELS
 from sennit.graph.writing import index
 from sennit.indexing.files.sync import sync

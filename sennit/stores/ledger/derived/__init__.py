@@ -1,0 +1,1 @@
+"""What `rebuild` remakes from the sources, with no model."""
