@@ -38,6 +38,7 @@ FAST = {"profile": "fast"}
 CONFIGURATIONS = {
     "balanced": {},
     "fast": FAST,
+    "always reranked": {"rerank": True},
     "precise": {"profile": "precise"},
     "precise, one round": {"profile": "precise", "rounds": 1},
     "keywords alone": BASELINES["keywords"],
@@ -51,7 +52,7 @@ CONFIGURATIONS = {
     "cascade": {**FAST, "fusion": "cascade"},
     "loop": {**FAST, "rounds": 3},
 }
-ABLATION = [name for name in CONFIGURATIONS if "precise" not in name and name != "balanced"]
+ABLATION = [name for name in CONFIGURATIONS if CONFIGURATIONS[name].get("profile") == "fast"]
 
 
 def folder_of(data: Path, name: str) -> Path:
