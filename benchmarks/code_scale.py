@@ -1,4 +1,4 @@
-"""Indexing time, latency, vector size and memory for repositories of real code.
+"""Indexing time, latency, size and memory for repositories of real code.
 
     python -m benchmarks.code_scale FOLDER [--files 1000 5000]
     python -m benchmarks.code_scale FOLDER --steps [--files 275 1100]
@@ -7,7 +7,7 @@ FOLDER is any large tree of source files, such as a virtual environment's site-p
 top-level packages are taken from it in a seeded order, so that their imports resolve.
 
 `--steps` gives each step's seconds per megabyte, for more and more files and for larger and larger
-ones. Its vectors are synthetic, and the embedder is timed on a sample, so it takes only minutes.
+ones. The chunks' vectors are synthetic, and the embedder is timed on a sample, to save hours.
 """
 
 import argparse
@@ -143,8 +143,8 @@ def make_queries(files: Sequence[Path], count: int) -> list[str]:
     ]
 
 
-def search_all(home: Path, queries: Sequence[str]) -> tuple[list[float], int, int]:
-    """Each search's milliseconds, the resident bytes after them, and the bytes of one vector."""
+def search_all(home: Path, queries: Sequence[str]) -> tuple[list[float], int]:
+    """Each search's milliseconds, and the resident bytes after them."""
     with Sennit(home) as memory:
         memory.search("warm up the models and the stores")
         times = []
@@ -152,12 +152,10 @@ def search_all(home: Path, queries: Sequence[str]) -> tuple[list[float], int, in
             started = time.perf_counter()
             memory.search(query, cache=False)
             times.append((time.perf_counter() - started) * 1000)
-        opened = memory._home
-        vector = opened.models.query_vector(opened.vector_sets.default().name, "size")
-        return times, psutil.Process().memory_info().rss, vector.nbytes
+        return times, psutil.Process().memory_info().rss
 
 
-def _in_new_process(home: Path, queries: Sequence[str]) -> tuple[list[float], int, int]:
+def _in_new_process(home: Path, queries: Sequence[str]) -> tuple[list[float], int]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(search_all, home, queries).result()
 
@@ -173,18 +171,16 @@ def measure(folder: Path, count: int, max_bytes: int, searches: int) -> str:
     with Sennit(work / "empty") as memory:
         memory.index(work / "tiny")
     with Sennit(work / "home") as memory:
-        started = time.perf_counter()
-        report = memory.index(work / "repo")
-        seconds = time.perf_counter() - started
-    times, resident, vector_bytes = _in_new_process(work / "home", queries)
-    _, baseline, _ = _in_new_process(work / "empty", queries)
+        report = index_without_embedding(memory, work.resolve() / "repo", queries)
+        count = memory.status().chunks
+    times, resident = _in_new_process(work / "home", queries)
+    _, baseline = _in_new_process(work / "empty", queries)
     on_disk = sum(path.stat().st_size for path in (work / "home").rglob("*") if path.is_file())
     cells = (
         f"{report.added:,}",
-        f"{report.embedded:,}",
-        f"{seconds:,.0f} s",
+        f"{count:,}",
+        f"{sum(path.stat().st_size for path in copied) / MB:.1f} MB",
         f"{median(times):.0f} / {quantiles(times, n=20)[-1]:.0f} ms",
-        f"{report.embedded * vector_bytes / MB:.1f} MB",
         f"{on_disk / MB:,.0f} MB",
         f"{(resident - baseline) / MB:,.0f} MB",
     )
@@ -203,8 +199,8 @@ def main() -> None:
     if arguments.steps:
         report_steps(arguments.folder, arguments.files, arguments.max_bytes, arguments.sample)
         return
-    print("| Files | Chunks | Indexing | p50 / p95 | Vectors | Home | Memory above empty |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Files | Chunks | Source | p50 / p95 | Home | Memory above empty |")
+    print("|---|---|---|---|---|---|")
     for count in arguments.files:
         print(measure(arguments.folder, count, arguments.max_bytes, arguments.searches), flush=True)
 
