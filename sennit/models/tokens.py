@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sennit.core.errors import ModelError
+from sennit.core.heap import return_free_memory
 from sennit.core.lazy import Lazy
 from sennit.core.unicode import without_surrogates
 from sennit.models.hub import open_repo
@@ -49,6 +50,7 @@ def _load(name: str) -> "Tokenizer":
             f"Cannot read the tokenizer {path} ({error}). "
             "Name a Hugging Face model or a tokenizer.json file."
         ) from error
+    return_free_memory()  # Parsing a large vocabulary leaves 150 MB behind.
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True

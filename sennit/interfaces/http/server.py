@@ -1,5 +1,6 @@
 """Running the app: the socket, warm models, the note for the command line, and a clean stop."""
 
+import asyncio
 import gc
 import logging
 import secrets
@@ -14,10 +15,10 @@ import uvicorn
 from sennit.client import Sennit
 from sennit.core.config.homes import find_home
 from sennit.core.errors import SennitError
+from sennit.core.heap import keep_heap_compact, return_free_memory
 from sennit.interfaces.http import local
 from sennit.interfaces.http.app import create_app
 from sennit.interfaces.http.guard import check_binding, is_loopback
-from sennit.interfaces.http.heap import keep_heap_compact, return_free_memory
 from sennit.text.languages import LANGUAGES
 
 STOP_SECONDS = 10
@@ -59,7 +60,7 @@ def run(
                 server_header=False,
                 timeout_keep_alive=KEEP_ALIVE_SECONDS,
                 timeout_graceful_shutdown=STOP_SECONDS,
-                callback_notify=return_free_memory,
+                callback_notify=_tidy_heap,
                 timeout_notify=TRIM_SECONDS,
             )
             warm(memory)
@@ -69,6 +70,13 @@ def run(
                 name = host if is_loopback(host) else address
                 on_ready(f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}")
                 uvicorn.Server(config).run([listener])
+
+
+async def _tidy_heap() -> None:
+    """Cycles that outlive a few requests would otherwise wait for a full collection, which comes
+    only once there are a quarter as many of them as of all other objects."""
+    gc.collect()
+    await asyncio.to_thread(return_free_memory)
 
 
 def warm(memory: Sennit) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sennit.core.errors import ModelError
+from sennit.core.heap import return_free_memory
 from sennit.models.protocols import Vectors
 
 CPU_BATCH_TOKENS = 512
@@ -55,6 +56,7 @@ class Session:
             raise ModelError(
                 f"Cannot load {path} ({str(error)[-120:].strip()}). Delete it to have it made anew."
             ) from error
+        return_free_memory()  # The weights were read, and then packed into a copy.
         self._inputs = [value.name for value in self._session.get_inputs()]
         if unknown := set(self._inputs) - set(INPUTS):
             raise ModelError(

@@ -1,8 +1,6 @@
-"""Keeping a busy server's memory level."""
+"""Keeping the process no larger than what it uses."""
 
-import asyncio
 import ctypes
-import gc
 import platform
 
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
@@ -18,9 +16,6 @@ def keep_heap_compact() -> None:
         _GLIBC.mallopt(_M_MMAP_THRESHOLD, _OWN_PAGES_FROM)
 
 
-async def return_free_memory() -> None:
-    """Cycles that outlive a few requests would otherwise wait for a full collection, which comes
-    only once there are a quarter as many of them as of all other objects."""
-    gc.collect()
+def return_free_memory() -> None:
     if _GLIBC:
-        await asyncio.to_thread(_GLIBC.malloc_trim, 0)
+        _GLIBC.malloc_trim(0)
