@@ -188,7 +188,7 @@ class Settings(SearchDefaults):
     regions: dict[str, Region] = {}
     """Embedders by region."""
     groups: dict[str, GroupSettings] = {}
-    """Each group's region."""
+    """By group: its `region`, its `fallback` regions and its `retention_days`."""
     model_regions: dict[str, str] = {}
     """Where a hosted model runs, by its name: in a region, or `local`, which also makes it free."""
     recipes: dict[str, dict[str, Any]] = {}
