@@ -25,7 +25,7 @@ with Sennit("moved") as memory:
     store = SennitStore(memory)
     store.put(("memories",), "pets", {"text": text})
     memory.index("mem0.json")
-    report = memory.evaluate(from_home=True, group="ada")
+    report = memory.evaluate(from_home=True, group="user:ada")
     print(store.search((), query="ferrets")[0].key, report.origin, report.mean("default", "mrr"))
 """
 
