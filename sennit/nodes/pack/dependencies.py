@@ -29,7 +29,8 @@ def dependencies_of(
         return []
     calls = CallGraph(Lookup(catalog, graph, plan))
     edges = calls.leaving([candidate.id for candidate in strong], *map(str.lower, _NEED))
-    edges.sort(key=lambda edge: -_need(plan, edge))
+    spelt = Spelling(plan.rarity)
+    edges.sort(key=lambda edge: -_need(spelt, edge))
     taken, found = {candidate.id for candidate in top}, []
     for user in strong:
         # A method does not need its own class explained.
@@ -47,5 +48,5 @@ def dependencies_of(
     return found
 
 
-def _need(plan: Plan, edge: Edge) -> float:
-    return _NEED[edge.predicate] + Spelling(plan.rarity)(edge.object.name.rpartition(".")[2])
+def _need(spelt: Spelling, edge: Edge) -> float:
+    return _NEED[edge.predicate] + spelt(edge.object.name.rpartition(".")[2])

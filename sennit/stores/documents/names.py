@@ -2,6 +2,7 @@
 statistics or its indexes, and erasing rewrites only what held the text."""
 
 import re
+from collections.abc import Collection, Sequence
 
 from sennit.core.ids import digest
 from sennit.core.types.filters import group_key
@@ -31,8 +32,10 @@ def is_keywords(table: str) -> bool:
     return table.startswith("keywords")
 
 
-def is_of(table: str, group: str) -> bool:
-    return table.endswith(group_key(group))
+def of_groups(tables: Sequence[str], groups: Collection[str] | None) -> list[str]:
+    """All of them, for None."""
+    endings = ("",) if groups is None else tuple(map(group_key, groups))
+    return [table for table in tables if table.endswith(endings)]
 
 
 def is_for(table: str, model: str) -> bool:

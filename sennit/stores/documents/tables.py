@@ -18,7 +18,7 @@ from sennit.core.types.filters import Scope
 from sennit.models.protocols import Vectors
 from sennit.stores.documents import care
 from sennit.stores.documents.care import TEXT_FIELDS
-from sennit.stores.documents.names import OURS, is_keywords, is_of
+from sennit.stores.documents.names import OURS, is_keywords, of_groups
 from sennit.stores.documents.rows import with_terms, with_vectors, within
 from sennit.stores.failures import explain
 from sennit.stores.ledger.engine.statements import batches
@@ -182,7 +182,7 @@ class Tables:
             for name in {*self._tables, *self._changed} - {*listed}:
                 self._tables.pop(name, None)
                 self._changed.pop(name, None)
-            for name in _owned(listed, groups):
+            for name in of_groups(listed, groups):
                 try:
                     await self._table(name)
                 except ValueError as error:
@@ -206,7 +206,7 @@ class Tables:
     async def _without_stillborn(self, groups: Collection[str] | None = None) -> list[str]:
         """`names`, once the folders that are no tables, but may hold rows, have been deleted."""
         names = await self.names(groups)
-        for name in () if self._remote else {*_owned(await self._listed(), groups)} - {*names}:
+        for name in () if self._remote else {*of_groups(await self._listed(), groups)} - {*names}:
             await self.drop(name)
         return names
 
@@ -283,10 +283,6 @@ class Tables:
         except (OSError, RuntimeError, ValueError) as error:
             self.reset()
             raise StoreError(explain(f"LanceDB at {self._uri}", error)) from error
-
-
-def _owned(names: Sequence[str], groups: Collection[str] | None) -> list[str]:
-    return [name for name in names if groups is None or any(is_of(name, g) for g in groups)]
 
 
 async def _best(search: Any, score: str, scope: Scope, limit: int) -> pa.Table:

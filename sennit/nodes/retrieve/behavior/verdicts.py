@@ -20,7 +20,6 @@ from sennit.stores.behavior.likeness import PARAPHRASE, likeness
 from sennit.stores.behavior.questions import Embedding
 from sennit.stores.behavior.subjects import passages_of
 from sennit.stores.catalog import Catalog
-from sennit.stores.ledger.modelled import vectors
 from sennit.text.languages import language_of
 from sennit.text.matching import coverage
 
@@ -146,9 +145,6 @@ def _fittest(catalog: Catalog, models: Models, plan: Plan, chunks: Sequence[Chun
     cosines = {}
     if plan.space and len(chunks) > 1:
         vector = models.query_vector(plan.space.name, plan.text)
-        with catalog.read() as db:
-            known = vectors.get(db, plan.space.model, (chunk.vector_key for chunk in chunks))
-        cosines = {
-            key: float(theirs @ vector) * plan.readable_share for key, theirs in known.items()
-        }
-    return max(chunks, key=lambda c: coverage(plan.rarity, c) + cosines.get(c.vector_key, 0.0))
+        known = catalog.vectors(plan.space.model, chunks)
+        cosines = {i: float(theirs @ vector) * plan.readable_share for i, theirs in known.items()}
+    return max(chunks, key=lambda c: coverage(plan.rarity, c) + cosines.get(c.id, 0.0))
